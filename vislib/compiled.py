@@ -1,5 +1,6 @@
 """The one way in which vislib compiles a hot loop."""
 
+import gc
 import hashlib
 import inspect
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 from numba.extending import is_jitted
 
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
@@ -19,7 +21,11 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """Like `compiled`, for a small helper that is pasted into its caller before types are known."""
+    """Like `compiled`, for a helper that is pasted into its caller before types are known.
+
+    A `compiled` helper is built once alone and again inside its caller, so one that is called from
+    one place only is ready sooner if it is `inlined`.
+    """
     return _compile(function, inline="always")
 
 
@@ -43,3 +49,25 @@ def _digest_of_imported_kernels(function: Callable[..., Any]) -> str:
         if is_jitted(kernel) and kernel.__module__ != function.__module__
     ]
     return "_" + hashlib.sha256(b"".join(sources)).hexdigest()[:8] if sources else ""
+
+
+class _PauseCollector(event.Listener):
+    """Compiling makes millions of objects, and searching them for cycles took a sixth of the wait.
+
+    Numba compiles on one thread at a time, and ends the event even after an error.
+    """
+
+    paused_by: Any = None
+
+    def on_start(self, compiling: event.Event) -> None:
+        if gc.isenabled() and compiling.data["dispatcher"].__module__.startswith("vislib."):
+            self.paused_by = compiling.data
+            gc.disable()
+
+    def on_end(self, compiling: event.Event) -> None:
+        if compiling.data is self.paused_by:
+            self.paused_by = None
+            gc.enable()
+
+
+event.register("numba:compile", _PauseCollector())

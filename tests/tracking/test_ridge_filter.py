@@ -5,7 +5,7 @@ import pytest
 
 import vislib as vl
 from benchmarks.plain_features import literal_features
-from vislib.image.sampling import fill_averaged
+from vislib.image.sampling import fill_patch
 from vislib.tracking import RidgeFilter, gradient_features
 from vislib.tracking.peaks import summit
 from vislib.tracking.position_filter import PositionFilter
@@ -96,7 +96,7 @@ def test_edge_channels_ignore_gain_and_offset_and_joined_ones_ignore_sign():
 
 def averaged(box, shape):
     patch = np.empty((*shape, 3), np.float32)
-    fill_averaged(PHOTO, *map(float, box), patch)
+    fill_patch(PHOTO, *map(float, box), patch, True)
     return patch
 
 

@@ -1,6 +1,7 @@
 """Colour histograms, how alike two of them are, and painting one back onto a picture."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +9,14 @@ from numpy.typing import ArrayLike
 from vislib.arguments import real_array, require_finite, whole_number
 from vislib.compiled import compiled
 from vislib.density.kernels import kernel_kind
-from vislib.density.votes import add_votes, coverage, grid_line, kernel_weights, look_up
+from vislib.density.votes import (
+    add_votes,
+    box_weights,
+    grid_line,
+    hard_bin,
+    kernel_weights,
+    look_up,
+)
 from vislib.geometry import Box, as_box
 from vislib.image import as_image, require_same_shape, to_uint8, value_range
 from vislib.parallel import in_strips
@@ -65,18 +73,33 @@ def colour_histogram(
     x, y, width, height = map(float, box)
     xs, ys = grid_line(x, width, 1, columns), grid_line(y, height, 1, rows)
     crop = to_uint8(image[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], levels or value_range(image))
-    histogram, shares = np.zeros(bins ** crop.shape[2]), coverage(xs, 1, x, width)
-    band = _PIXELS_IN_A_BAND // len(xs) + 1
-    for some in (ys[i : i + band] for i in range(0, len(ys), band)):
-        if kernel is None:
-            weights = np.einsum("i,j->ij", coverage(some, 1, y, height), shares)
-        else:
-            weights = kernel_weights(kernel_kind(kernel), xs, some, x, y, width, height)
-        add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, 1.0, bins, bool(soft))
+    histogram = np.zeros(bins ** crop.shape[2])
+    if kernel is None and not soft and all(side.is_integer() for side in (x, y, width, height)):
+        histogram += sum(
+            in_strips(partial(_count, crop, bins), len(crop), seconds=4e-10 * crop.size)
+        )
+    else:
+        weigh = box_weights if kernel is None else partial(kernel_weights, kernel_kind(kernel))
+        band = _PIXELS_IN_A_BAND // len(xs) + 1
+        for some in (ys[i : i + band] for i in range(0, len(ys), band)):
+            weights = weigh(xs, some, x, y, width, height)
+            add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, 1.0, bins, bool(soft))
     total = histogram.sum()  # 1 / C
     if total == 0:
         raise ValueError(f"box is {box}, whose kernel covers no pixel; move it further inside")
     return histogram.reshape((bins,) * crop.shape[2]) / total
+
+
+@compiled
+def _count(frame: np.ndarray, bins: int, start: int, stop: int) -> np.ndarray:
+    """Where every vote is 1, whole numbers add up several times as quickly as weights."""
+    counts, found = np.zeros(bins ** frame.shape[2], np.int64), np.empty(frame.shape[1], np.uint32)
+    for i in range(start, stop):
+        for j in range(len(found)):
+            found[j] = hard_bin(frame, i, j, bins)
+        for u in found:
+            counts[u] += 1
+    return counts
 
 
 def bhattacharyya(p: ArrayLike, q: ArrayLike) -> float:

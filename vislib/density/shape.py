@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.compiled import compiled
+from vislib.compiled import inlined
 from vislib.density.votes import coverage, grid_line
 from vislib.geometry import as_box
 from vislib.image import as_image
@@ -74,7 +74,7 @@ def moments(weights: ArrayLike, box: ArrayLike | None = None) -> Moments:
     return Moments(*grid_moments(inside, xs, ys, 1, 1, x, y, width, height))
 
 
-@compiled
+@inlined
 def grid_moments(
     values: np.ndarray,
     xs: np.ndarray,

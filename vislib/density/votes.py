@@ -23,7 +23,7 @@ EVERY_PIXEL = 2**31
 unsigned: Any = np.uint64
 
 
-@compiled
+@inlined
 def grid_stride(length: float, most: int) -> int:
     """The smallest stride at which about `most` pixels, or fewer, span `length`."""
     return max(math.ceil(min(length, 1e9) / most), 1)
@@ -45,6 +45,15 @@ def grid_line(start: float, length: float, stride: int, size: int) -> np.ndarray
 
 
 @compiled
+def box_grid(
+    frame: np.ndarray, most: int, x: float, y: float, width: float, height: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The grid that reads a box at about `most` pixels, or fewer, along each side."""
+    xs = grid_line(x, width, grid_stride(width, most), frame.shape[1])
+    return xs, grid_line(y, height, grid_stride(height, most), frame.shape[0])
+
+
+@compiled
 def coverage(line: np.ndarray, stride: int, start: float, length: float) -> np.ndarray:
     """For each pixel of a grid line, the share of its cell that lies inside the box."""
     shares = np.empty(line.size)
@@ -53,6 +62,19 @@ def coverage(line: np.ndarray, stride: int, start: float, length: float) -> np.n
         high = min(line[i] + stride / 2, start + length - 0.5)
         shares[i] = max(high - low, 0.0) / stride
     return shares
+
+
+@compiled
+def box_weights(
+    xs: np.ndarray, ys: np.ndarray, x: float, y: float, width: float, height: float
+) -> np.ndarray:
+    """For each pixel of a grid, the share of it that lies inside the box."""
+    across, down = coverage(xs, np.int64(1), x, width), coverage(ys, np.int64(1), y, height)
+    weights = np.empty((ys.size, xs.size))
+    for i in range(ys.size):
+        for j in range(xs.size):
+            weights[i, j] = down[i] * across[j]
+    return weights
 
 
 @inlined
@@ -85,7 +107,7 @@ def hard_bin(frame: np.ndarray, row: int, column: int, bins: int) -> int:
     return u
 
 
-@inlined
+@compiled
 def _between_bins(value: int, bins: int) -> tuple[int, float]:
     """The bin whose centre is next below a value, and the share that goes to the one above."""
     # (value + ½) bins / 256 − ½, in 512ths so that it is a whole number.
@@ -111,7 +133,7 @@ def vote(
     return histogram
 
 
-@compiled
+@inlined
 def add_votes(
     histogram: np.ndarray,
     frame: np.ndarray,
@@ -145,7 +167,7 @@ def add_votes(
             _share_out(histogram, u + bins * bins + bins, db, weight * dr * dg)
 
 
-@inlined
+@compiled
 def _share_out(histogram: np.ndarray, u: int, share: float, weight: float) -> None:
     histogram[unsigned(u)] += weight * (1 - share)
     histogram[unsigned(u + 1)] += weight * share
@@ -178,6 +200,6 @@ def look_up(
     return values
 
 
-@inlined
+@compiled
 def _blend(table: np.ndarray, u: int, share: float) -> float:
     return (1 - share) * table[unsigned(u)] + share * table[unsigned(u + 1)]

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from vislib.compiled import compiled
+from vislib.compiled import compiled, inlined
 from vislib.flow.solver import LEAST_EIGENVALUE_RATIO, eigenvalues_2d, solve_2d
 
 # The columns of a report. Doubt is infinite where the window does not fix the motion.
@@ -126,7 +126,7 @@ def _blend(raw: np.ndarray, a: float, b: float, side: int, patch: np.ndarray) ->
         patch[k] = above - middle + b * (below - above)
 
 
-@compiled
+@inlined
 def _weigh(
     T: np.ndarray,
     side: int,
@@ -153,7 +153,7 @@ def _weigh(
         w[k] = weights[k] / ((f32(1) + steepness) * (f32(1) + unlikeness))
 
 
-@compiled
+@inlined
 def _project(
     w: np.ndarray, T: np.ndarray, Tx: np.ndarray, Ty: np.ndarray
 ) -> tuple[float, float, float, float]:
@@ -183,7 +183,7 @@ def _project(
     return float(xx), float(xy), float(yy), float(1e-4 * energy * share / variance)
 
 
-@compiled
+@inlined
 def _compare(
     w: np.ndarray, T: np.ndarray, Tx: np.ndarray, Ty: np.ndarray, J: np.ndarray
 ) -> tuple[float, float, float]:

@@ -10,7 +10,7 @@ The sums are stored last, as the upper triangle of ``e eᵀ`` with ``e = (I_x, I
 
 import numpy as np
 
-from vislib.compiled import compiled
+from vislib.compiled import compiled, inlined
 from vislib.flow.filters import PerAxis, fill
 from vislib.flow.solver import solve_2d, solve_3d
 from vislib.flow.warping import vectors_of_row
@@ -70,7 +70,7 @@ def _cell_products(
                 out[k, i, j, s] = share * (sums[s, j << shift] + sums[s, (j << shift) + shift])
 
 
-@compiled
+@inlined
 def _equations_of_row(
     first: np.ndarray,
     other: np.ndarray,

@@ -1,5 +1,7 @@
 """From any dtype and channel count to grey, to colour, and to 8 bits."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -8,6 +10,7 @@ from vislib.image.checks import as_image
 
 LUMA = (0.299, 0.587, 0.114)
 _USUAL_WHITES = (1.0, 255.0, 65535.0)
+_HOT_SHARE = 1e-4
 
 
 def without_alpha(image: np.ndarray) -> np.ndarray:
@@ -49,13 +52,18 @@ def value_range(image: ArrayLike) -> tuple[float, float]:
     if pixels.dtype == np.uint8:
         return 0.0, 255.0
     least, most = float(pixels.min()), float(pixels.max())
-    low, high = least, most
-    if pixels.dtype != bool:
-        bulk = np.quantile(pixels, [1e-4, 1 - 1e-4], method="nearest").tolist()
-        low, high = bulk if bulk[0] < bulk[1] else (least, most)
-    for white in _USUAL_WHITES:
-        if least >= 0 and most <= white and (high - low >= white / 4 or high == low):
+    white = next((white for white in _USUAL_WHITES if least >= 0 and most <= white), math.nan)
+    hot = round(_HOT_SHARE * (pixels.size - 1))
+    # A few rows never span more than all of them, and nearly always settle it.
+    for rows in pixels[::32], pixels:
+        ends = [min(hot, rows.size - 1), max(rows.size - 1 - hot, 0)]
+        low, high = map(float, np.partition(rows, ends, axis=None)[ends])
+        if high - low >= white / 4:
             return 0.0, white
+    if low == high:
+        low, high = least, most
+    if high - low >= white / 4 or (low == high and white > 0):
+        return 0.0, white
     spare = (high - low) / 8 or max(abs(low), 1.0)
     return low - spare, high + spare
 
@@ -65,8 +73,13 @@ def to_uint8(image: ArrayLike, levels: tuple[float, float] | None = None) -> np.
 
     `levels` defaults to `value_range`. Give the first frame's to convert a video consistently.
     """
-    pixels = without_alpha(as_image(image))
-    low, high = levels or value_range(pixels)
+    image = as_image(image)
+    return rescaled(image, *(levels or value_range(image)))
+
+
+def rescaled(image: np.ndarray, low: float, high: float) -> np.ndarray:
+    """`to_uint8` for a picture that has been through `as_image`."""
+    pixels = without_alpha(image)
     if pixels.dtype == np.uint8 and (low, high) == (0, 255):
         return np.ascontiguousarray(pixels)
     result = np.empty(pixels.shape, np.uint8)

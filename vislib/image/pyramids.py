@@ -103,7 +103,7 @@ def _halve_across_rows(values: np.ndarray, half: np.ndarray, start: int, stop: i
 def _halve_along_rows(values: np.ndarray, half: np.ndarray, start: int, stop: int) -> None:
     n = values.shape[1]
     p = np.empty(n + 4, np.float32)  # a row, with two mirrored samples at each end
-    ends = _mirror(-2, n), _mirror(-1, n), _mirror(n, n), _mirror(n + 1, n)
+    ends = _mirror(np.int64(-2), n), _mirror(np.int64(-1), n), _mirror(n, n), _mirror(n + 1, n)
     for i in range(start, stop):
         row, out = values[i], half[i]
         for j in range(n):

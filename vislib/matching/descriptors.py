@@ -122,7 +122,7 @@ def describe_patches(
 def _fill_patches(grey: np.ndarray, points: np.ndarray, side: float, patches: np.ndarray) -> None:
     for n in range(len(points)):
         x, y = points[n, 0] - (side - 1) / 2, points[n, 1] - (side - 1) / 2
-        fill_patch(grey, x, y, side, side, patches[n])
+        fill_patch(grey, x, y, side, side, patches[n], np.bool_(False))
 
 
 def _sift(grey: np.ndarray) -> Features:

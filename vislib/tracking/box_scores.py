@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vislib.compiled import compiled, inlined
+from vislib.compiled import compiled
 from vislib.density.kernels import EPANECHNIKOV
-from vislib.density.votes import grid_line, grid_stride, hard_bin, kernel_weights, look_up
+from vislib.density.votes import box_grid, grid_line, grid_stride, hard_bin, kernel_weights, look_up
 
 _SCORING_GRID, _SIMILARITY_GRID = 96, 16
 
@@ -16,8 +16,7 @@ def similarities(frame: np.ndarray, boxes: np.ndarray, q: np.ndarray, bins: int)
     visited = np.empty((_SIMILARITY_GRID + 2) ** 2, np.int64)
     for n in range(len(boxes)):
         x, y, width, height = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
-        xs = grid_line(x, width, grid_stride(width, _SIMILARITY_GRID), frame.shape[1])
-        ys = grid_line(y, height, grid_stride(height, _SIMILARITY_GRID), frame.shape[0])
+        xs, ys = box_grid(frame, np.int64(_SIMILARITY_GRID), x, y, width, height)
         weights = kernel_weights(np.int64(EPANECHNIKOV), xs, ys, x, y, width, height)
         count, total = 0, 0.0
         for i in range(ys.size):
@@ -40,8 +39,8 @@ def contrasts(
 ) -> np.ndarray:
     """Each box's mean likelihood, less that of the ring out to `ring` times its size."""
     scores = np.zeros(len(boxes))
-    xs, across = _spanning_line(boxes, 0, ring, frame.shape[1])
-    ys, down = _spanning_line(boxes, 1, ring, frame.shape[0])
+    xs, across = _spanning_line(boxes, np.int64(0), ring, frame.shape[1])
+    ys, down = _spanning_line(boxes, np.int64(1), ring, frame.shape[0])
     if xs.size == 0 or ys.size == 0:
         return scores
     values = look_up(frame, xs, ys, likelihood, bins, np.bool_(False))
@@ -87,7 +86,7 @@ def _box_sum(table: np.ndarray, cx: float, cy: float, a: float, b: float) -> tup
     return total, (right - left) * (bottom - top)
 
 
-@inlined
+@compiled
 def _corner(table: np.ndarray, x: float, y: float) -> float:
     i, j = min(int(y), table.shape[0] - 2), min(int(x), table.shape[1] - 2)
     upper = table[i, j] + (x - j) * (table[i, j + 1] - table[i, j])

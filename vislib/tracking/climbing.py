@@ -7,7 +7,7 @@ import numpy as np
 
 from vislib.compiled import compiled
 from vislib.density.kernels import g
-from vislib.density.votes import bandwidth, grid_line, grid_stride, kernel_weights, look_up, vote
+from vislib.density.votes import bandwidth, box_grid, kernel_weights, look_up, vote
 from vislib.geometry import Box
 from vislib.tracking.colour_model import ColourModel
 
@@ -59,9 +59,7 @@ def repeatability(frame: np.ndarray, box: Box, model: ColourModel) -> float:
 
     A histogram matches itself perfectly, noise and all, so that says nothing about the next frame.
     """
-    x, y, width, height = box
-    xs = grid_line(x, width, grid_stride(width, model.grid), frame.shape[1])
-    ys = grid_line(y, height, grid_stride(height, model.grid), frame.shape[0])
+    xs, ys = box_grid(frame, model.grid, *box)
     even, odd = (
         vote(frame, half, ys, kernel_weights(model.kind, half, ys, *box), model.bins, model.soft)
         for half in (xs[::2].copy(), xs[1::2].copy())
@@ -84,8 +82,7 @@ def _examine(
     balanced: bool,
 ) -> tuple[float, float, float, np.ndarray, float, float]:
     x, y = cx - (width - 1) / 2, cy - (height - 1) / 2
-    xs = grid_line(x, width, grid_stride(width, grid), frame.shape[1])
-    ys = grid_line(y, height, grid_stride(height, grid), frame.shape[0])
+    xs, ys = box_grid(frame, grid, x, y, width, height)
     p = vote(frame, xs, ys, kernel_weights(kind, xs, ys, x, y, width, height), bins, soft)
 
     ratio, rho = np.empty(q.size), 0.0

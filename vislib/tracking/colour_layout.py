@@ -3,13 +3,15 @@
 import numpy as np
 
 from vislib.compiled import compiled
-from vislib.density.votes import coverage, grid_line, grid_stride, hard_bin, vote
+from vislib.density.votes import box_grid, box_weights, hard_bin, vote
 from vislib.geometry import Box
 
 # A candidate's cell is read at this many pixels along each side, and the target's at up to this.
 _CANDIDATE_SIDE, _TARGET_SIDE = 3, 8
 # So few pixels cannot fill more bins than this a channel.
 _BINS = 8
+# So many boxes' votes stay in the processor's cache.
+_BATCH = 1000
 
 
 class ColourLayout:
@@ -45,9 +47,11 @@ class ColourLayout:
     def similarity(self, frame: np.ndarray, boxes: np.ndarray) -> np.ndarray:
         """For boxes ``(N, 4)``: the mean over the cells of ``ρ = Σ √(p q)``."""
         boxes = np.ascontiguousarray(boxes, float).reshape(-1, 4)
-        rho = np.empty(len(boxes))
-        _similarity(frame, boxes, self.cells, self._roots, rho)
-        return rho
+        totals = np.zeros(len(boxes))
+        for start in range(0, len(boxes), _BATCH):
+            some = slice(start, start + _BATCH)
+            _similarity(frame, boxes[some], self.cells, self._roots, totals[some])
+        return totals / (_CANDIDATE_SIDE * self.cells**2)
 
 
 @compiled
@@ -63,16 +67,11 @@ def _learn(
     roots: np.ndarray,
 ) -> None:
     w, h = width / cells, height / cells
-    across, down = grid_stride(w, _TARGET_SIDE), grid_stride(h, _TARGET_SIDE)
     for cell in range(cells * cells):
         left, top = x + cell % cells * w, y + cell // cells * h
-        xs, ys = grid_line(left, w, across, frame.shape[1]), grid_line(top, h, down, frame.shape[0])
+        xs, ys = box_grid(frame, np.int64(_TARGET_SIDE), left, top, w, h)
         if xs.size and ys.size:
-            inside_x, inside_y = coverage(xs, 1, left, w), coverage(ys, 1, top, h)
-            weights = np.empty((ys.size, xs.size))
-            for i in range(ys.size):
-                for j in range(xs.size):
-                    weights[i, j] = inside_y[i] * inside_x[j]
+            weights = box_weights(xs, ys, left, top, w, h)
             p = vote(frame, xs, ys, weights, np.int64(_BINS), np.bool_(True))
             for u in range(p.size):
                 q[cell, u] += eta * (p[u] - q[cell, u])
@@ -81,33 +80,29 @@ def _learn(
 
 @compiled
 def _similarity(
-    frame: np.ndarray, boxes: np.ndarray, cells: int, roots: np.ndarray, rho: np.ndarray
+    frame: np.ndarray, boxes: np.ndarray, cells: int, roots: np.ndarray, totals: np.ndarray
 ) -> None:
-    S = _CANDIDATE_SIDE
-    side = cells * S
-    xs, ys = np.empty(side, np.uint32), np.empty(side, np.uint32)
-    counts = np.zeros(roots.shape[1], np.uint8)
-    # Each new vote in a bin raises √p from √(n / S²) to √((n + 1) / S²).
-    gains = np.empty(S * S, np.float32)
-    for n in range(S * S):
-        gains[n] = (np.sqrt(n + 1) - np.sqrt(n)) / S
-    voted = np.empty(S * S, np.uint32)
-    for n in range(len(boxes)):
-        for i in range(side):
-            xs[i] = min(max(boxes[n, 0] + (i + 0.5) * boxes[n, 2] / side, 0), frame.shape[1] - 1)
-            ys[i] = min(max(boxes[n, 1] + (i + 0.5) * boxes[n, 3] / side, 0), frame.shape[0] - 1)
-        total = np.float32(0)
-        # Unsigned indices spare Numba its test for negative ones.
-        for row in range(np.uint32(cells)):
-            for column in range(np.uint32(cells)):
-                cell = np.uint32(row * cells + column)
-                for i in range(S):
-                    y = ys[np.uint32(row * S + i)]
-                    for j in range(S):
-                        u = np.uint32(hard_bin(frame, y, xs[np.uint32(column * S + j)], _BINS))
-                        voted[i * S + j] = u
-                        total += gains[counts[u]] * roots[cell, u]
-                        counts[u] += 1
-                for v in range(S * S):
-                    counts[voted[v]] = 0
-        rho[n] = total / (cells * cells)
+    """A bin with n of a cell's S² votes adds √(n q) / S, so each of them adds √(q / n) / S.
+
+    The inner loops run over the boxes, and the processor does many in one instruction.
+    """
+    S, N, side = _CANDIDATE_SIDE, len(boxes), cells * _CANDIDATE_SIDE
+    xs, ys = np.empty((side, N), np.uint32), np.empty((side, N), np.uint32)
+    for i in range(side):
+        for n in range(N):
+            along = (i + 0.5) / side
+            xs[i, n] = min(max(boxes[n, 0] + along * boxes[n, 2], 0.0), frame.shape[1] - 1.0)
+            ys[i, n] = min(max(boxes[n, 1] + along * boxes[n, 3], 0.0), frame.shape[0] - 1.0)
+    bins, root = np.empty((S * S, N), np.uint32), np.empty((S * S, N), np.float32)
+    for cell in range(cells * cells):
+        for v in range(S * S):
+            row, column = cell // cells * S + v // S, cell % cells * S + v % S
+            for n in range(N):
+                u = np.uint32(hard_bin(frame, ys[row, n], xs[column, n], _BINS))
+                bins[v, n], root[v, n] = u, roots[cell, u]
+        for v in range(S * S):
+            for n in range(N):
+                alike = 0
+                for other in range(S * S):
+                    alike += bins[other, n] == bins[v, n]
+                totals[n] += root[v, n] / np.sqrt(np.float32(np.int32(alike)))

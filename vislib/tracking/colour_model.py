@@ -7,15 +7,7 @@ import numpy as np
 from vislib.arguments import as_points, number, whole_number
 from vislib.compiled import compiled
 from vislib.density.kernels import kernel_kind
-from vislib.density.votes import (
-    EVERY_PIXEL,
-    coverage,
-    grid_line,
-    grid_stride,
-    kernel_weights,
-    look_up,
-    vote,
-)
+from vislib.density.votes import EVERY_PIXEL, box_grid, box_weights, kernel_weights, look_up, vote
 from vislib.geometry import Box, as_box
 from vislib.tracking.box_scores import contrasts, similarities
 
@@ -95,8 +87,15 @@ class ColourModel:
         _blend_in(*known, target, surround, float(rate), self._anchor)
 
     def _measure(self, frame: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
-        voting = self.bins, self.kind, self.soft, self.grid
-        return _histograms(self._checked(frame), *_finite(box), *voting)
+        x, y, width, height = inner = _finite(box)
+        xs, ys = box_grid(self._checked(frame), self.grid, *inner)
+        weights = kernel_weights(self.kind, xs, ys, *inner)
+        target = vote(frame, xs, ys, weights, self.bins, self.soft)
+
+        wide, high = SURROUND * width, SURROUND * height
+        outer = x - (wide - width) / 2, y - (high - height) / 2, wide, high
+        xs, ys = box_grid(frame, self.grid, *outer)
+        return target, vote(frame, xs, ys, 1 - box_weights(xs, ys, *inner), self.bins, self.soft)
 
     def _checked(self, frame: np.ndarray) -> np.ndarray:
         # The kernels use pixel values as indices, so any other format would stray out of bounds.
@@ -166,36 +165,6 @@ def _compare(
         ours += q[u] * likelihood[u]
         rho += np.sqrt(np.float32(p[u] * recent[u]))
     return theirs / ours, rho
-
-
-@compiled
-def _histograms(
-    frame: np.ndarray,
-    x: float,
-    y: float,
-    width: float,
-    height: float,
-    bins: int,
-    kind: int,
-    soft: bool,
-    grid: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    rows, columns, _ = frame.shape
-    xs = grid_line(x, width, grid_stride(width, grid), columns)
-    ys = grid_line(y, height, grid_stride(height, grid), rows)
-    weights = kernel_weights(kind, xs, ys, x, y, width, height)
-    target = vote(frame, xs, ys, weights, bins, soft)
-
-    wide, high = SURROUND * width, SURROUND * height
-    across, down = grid_stride(wide, grid), grid_stride(high, grid)
-    xs = grid_line(x - (wide - width) / 2, wide, across, columns)
-    ys = grid_line(y - (high - height) / 2, high, down, rows)
-    inside_x, inside_y = coverage(xs, 1, x, width), coverage(ys, 1, y, height)
-    weights = np.empty((ys.size, xs.size))
-    for i in range(ys.size):
-        for j in range(xs.size):
-            weights[i, j] = 1 - inside_y[i] * inside_x[j]
-    return target, vote(frame, xs, ys, weights, bins, soft)
 
 
 @compiled

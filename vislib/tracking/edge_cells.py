@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled, inlined
 from vislib.image import to_uint8
-from vislib.image.sampling import fill_averaged
+from vislib.image.sampling import fill_patch
 
 CELL = 4
 DIRECTIONS = 12
@@ -40,7 +40,7 @@ def describe_boxes(frame: np.ndarray, boxes: ArrayLike, shape: tuple[int, int]) 
     rows = np.asarray(boxes, float).tolist()
     patches = np.empty((len(rows), shape[0] * CELL, shape[1] * CELL, frame.shape[2]), np.float32)
     for box, patch in zip(rows, patches, strict=True):
-        fill_averaged(frame, *box, patch)
+        fill_patch(frame, *box, patch, True)
     return _describe(patches)
 
 
@@ -92,7 +92,7 @@ def _between_cells(pixel: int) -> tuple[np.uint32, np.float32]:
     return np.uint32(place // CELL), (np.float32(place % CELL) + np.float32(0.5)) / np.float32(CELL)
 
 
-@compiled
+@inlined
 def _differences(lines: np.ndarray, i: int, channels: int, gx: np.ndarray, gy: np.ndarray) -> None:
     """Central differences along row `i` of a patch whose rows are flat. Edge pixels repeat."""
     above, here, below = lines[max(i - 1, 0)], lines[i], lines[min(i + 1, len(lines) - 1)]
@@ -105,7 +105,7 @@ def _differences(lines: np.ndarray, i: int, channels: int, gx: np.ndarray, gy: n
         gx[c], gx[-1 - c] = here[c + channels] - here[c], here[-1 - c] - here[-1 - c - channels]
 
 
-@compiled
+@inlined
 def _polar(here: np.ndarray, gx: np.ndarray, gy: np.ndarray, row: np.ndarray) -> None:
     """Each pixel's gradient length, direction and brightness. The steepest channel is used."""
     length, turn, grey = row[0], row[1], row[2]

@@ -96,11 +96,11 @@ class LucasKanadeTracker:
         self._grid = 0.4 * self._size * _GRID
         self._whole = _whole_window(self._size / 2)
         self._monitor = LossMonitor(0.9, lose=0.6, regain=0.7, floor=0.3)
-        self.model = self._view(to_grey(self._footage.first))
+        self.model = self._view(self._footage.first)
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
-        pixels = to_grey(self._footage.convert(frame))
+        pixels = self._footage.convert(frame)
         view = self._view(pixels)
         shift, score = self._search(view)
         centre, zoom = np.array(self.box.centre), np.array(self.box[2:]) / self._size
@@ -121,15 +121,11 @@ class LucasKanadeTracker:
         steps = PointSteps(centre + zoom * self._grid, centre + zoom * after, trusted, growth)
         return Estimate(self.box, score, lost, steps if self._record else None)
 
-    def _view(self, grey: np.ndarray) -> np.ndarray:
+    def _view(self, frame: np.ndarray) -> np.ndarray:
         zoom = np.array(self.box[2:]) / self._size
-        # A large target is sampled twice as densely and then blurred, against aliasing.
-        density = 2 if zoom.max() > 1.5 else 1
-        samples = density * (self._view_size - 1) + 1
-        view = np.empty(samples[::-1], np.float32)
-        region = Box.around(self.box.centre, *(zoom * samples / density))
-        fill_patch(grey[..., None], *region, view[..., None])
-        return halve(view, (0, 1)) if density == 2 else view
+        view = np.empty((*self._view_size[::-1], frame.shape[2]), np.float32)
+        fill_patch(frame, *Box.around(self.box.centre, *(zoom * self._view_size)), view, True)
+        return to_grey(view)
 
     def _search(self, view: np.ndarray) -> tuple[np.ndarray, float]:
         motion, report = _STARTS / 2, np.empty((len(_STARTS), 3))
@@ -151,7 +147,7 @@ class LucasKanadeTracker:
     def _allowed(self, growth: float, shape: tuple[int, ...]) -> float:
         """Limit one frame's growth, and keep the box from vanishing or swallowing the frame."""
         least = 1.0 if min(self.box[2:]) < 4 else 1 / _LARGEST_GROWTH
-        most = 1.0 if max(self.box[2:]) > 2 * max(shape) else _LARGEST_GROWTH
+        most = 1.0 if max(self.box[2:]) > 2 * max(shape[:2]) else _LARGEST_GROWTH
         return min(max(growth, least), most)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.geometry import Box, as_box
-from vislib.image import as_image, to_uint8, value_range
+from vislib.image import as_image, value_range
+from vislib.image.levels import rescaled
 from vislib.result import Result
 
 
@@ -61,7 +62,7 @@ class Footage:
         self.box = as_box(box, touching=first.shape)
         self._shape, self._dtype = first.shape, first.dtype
         self._levels = value_range(first)
-        self.first = to_uint8(first, self._levels)
+        self.first = rescaled(first, *self._levels)
 
     def convert(self, frame: ArrayLike) -> np.ndarray:
         """A later frame in the format of `first`. It may be the caller's memory: copy to keep."""
@@ -71,4 +72,4 @@ class Footage:
                 f"frame has shape {frame.shape} and dtype {frame.dtype}, but the first had "
                 f"{self._shape} and {self._dtype}; give frames of one size and type"
             )
-        return to_uint8(frame, self._levels)
+        return rescaled(frame, *self._levels)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number
 from vislib.geometry import Box
-from vislib.image.sampling import fill_averaged
+from vislib.image.sampling import fill_patch
 from vislib.matching import match_template
 from vislib.result import Result
 from vislib.tracking.boxes import kept_near, mean_side
@@ -115,7 +115,7 @@ class TemplateTracker:
         columns, rows = samples = self._samples + 2 * margin
         region = Box.around(self.box.centre, *(samples * self._step))
         pixels = np.empty((int(rows), int(columns), frame.shape[2]), np.float32)
-        fill_averaged(frame, *region, pixels)
+        fill_patch(frame, *region, pixels, True)
         return region, pixels
 
 
