@@ -22,13 +22,18 @@ def difference_map(image: np.ndarray, template: Template) -> np.ndarray:
     counted = weights > 0
     offsets = tap_offsets(template.planes.shape, plan.tile)[counted]
     dtype = _narrowest_dtype(image, template)
-    values: np.ndarray = template.planes.ravel()[counted].astype(dtype)
+    values: np.ndarray = template.planes.ravel()[counted].astype(
+        np.int16 if dtype == np.uint8 else dtype
+    )
     weights = weights[counted].astype(dtype)
     if dtype != np.uint8:
         offsets, values, weights = map(in_eights, (offsets, values, weights))
 
     def fill(x: int, y: int, scores: np.ndarray) -> None:
-        pixels = load_tile(image, x, y, plan.tile, np.zeros(image.shape[2]), dtype).ravel()
+        if image.shape[2] == 1 and image.dtype == dtype == np.uint8:
+            pixels = image[y : y + plan.tile[0]].ravel()  # A grey strip is a tile already.
+        else:
+            pixels = load_tile(image, x, y, plan.tile, np.zeros(image.shape[2]), dtype).ravel()
         if dtype == np.uint8:
             _sum_byte_differences(pixels, plan.tile[1], offsets, values, scores)
         else:
@@ -129,16 +134,16 @@ def _add_gaps(sums: np.ndarray, w: int, T: np.ndarray, begun: bool, row: np.ndar
 
 
 @inlined
-def _gap(a: np.uint8, b: np.uint8) -> np.uint8:
-    """Larger minus smaller cannot wrap round, so it stays in one byte."""
-    return np.uint8(max(a, b) - min(a, b))
+def _gap(a: np.uint8, b: np.int16) -> np.int16:
+    """Numba would work in 64 bits. Told that 16 are enough, it does 32 pixels at once."""
+    return abs(np.int16(a - b))
 
 
 @compiled
 def _sum_byte_differences(
     pixels: np.ndarray, stride: int, offsets: np.ndarray, values: np.ndarray, scores: np.ndarray
 ) -> None:
-    length = (scores.shape[1] + 127) // 128 * 128
+    length = (scores.shape[1] + 31) // 32 * 32
     sums = np.zeros(length, np.uint16)
     for y in range(len(scores)):
         I, row = pixels[y * stride :], scores[y]
@@ -146,11 +151,12 @@ def _sum_byte_differences(
         for batch in range(0, len(offsets), _BATCH):
             end = min(batch + _BATCH, len(offsets))
             for k in range(batch, end - TAPS + 1, TAPS):
-                (a, b, c, d, e, f, g, h), T = eight(offsets, k), eight(values, k)
+                at, T = eight(offsets, k), eight(values, k)
                 for x in range(count):
-                    total = _gap(I[a + x], T[0]) + _gap(I[b + x], T[1]) + _gap(I[c + x], T[2])
-                    total += _gap(I[d + x], T[3]) + _gap(I[e + x], T[4]) + _gap(I[f + x], T[5])
-                    sums[x] += total + _gap(I[g + x], T[6]) + _gap(I[h + x], T[7])
+                    total = sums[x]
+                    for tap in range(TAPS):
+                        total = np.uint16(total + _gap(I[at[tap] + x], T[tap]))
+                    sums[x] = total
             for k in range(end - end % TAPS, end):
                 a, A = offsets[k], values[k]
                 for x in range(count):

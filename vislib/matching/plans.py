@@ -12,6 +12,8 @@ _TAP = 1.8e-11
 _TRANSFORM = 9e-10
 _REST = 6e-10
 _TILE = 3e-5
+# Tiles as wide as the image are written straight into the map, and others are copied.
+_COPY = 6e-10
 # Starting a row costs as much as this many pixels.
 _ROW = 64
 _SIDES = (48, 64, 96, 128, 160, 192, 256, 320, 384, 480, 576, 640, 800, 1200)
@@ -55,6 +57,7 @@ def cheapest_plan(image: tuple[int, ...], kernel: tuple[int, ...]) -> Plan:
             else:
                 work += pixels * C * _TRANSFORM
             work += tiles * rows * (columns + 2 * _ROW) * C * _REST
+            work += tiles * pixels * _COPY * (across > 1)
             work *= max(1, pixels * C / _CACHED_PIXELS) ** 0.17
             plans.append(Plan(work + tiles * axes * _TILE, (rows, columns), axes))
     return min(plans)

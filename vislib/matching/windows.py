@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vislib.compiled import compiled
+from vislib.compiled import compiled, inlined
 from vislib.matching.exact import ROUNDING
 
 
@@ -27,7 +27,8 @@ def score_tile(
     """Fill `scores` for an unmasked template, and count the NaNs."""
     channels, width = len(tile), scores.shape[1]
     # For the band of rows that the windows now cover: each channel's column sums of I, then of I².
-    columns, before = np.zeros((channels + 1, width + w)), np.zeros((channels + 1, width + w))
+    shape = channels + 1, width + w + 1
+    columns, before = np.zeros(shape), np.zeros(shape)
     spreads, Q = np.empty(width), columns[channels]
     share, doubts = 1 / (h * w), 0
     for i in range(len(scores) + h - 1):
@@ -40,13 +41,8 @@ def score_tile(
                 Q[x] += (new - old) * (new + old)
         if i < h - 1:
             continue
-        # Running totals along the band, two at a time, which takes no longer than one.
         for c in range(0 if terms.normalised else channels - 1, channels, 2):
-            first = second = 0.0
-            for x in range(width + w):
-                before[c, x], before[c + 1, x] = first, second
-                first += columns[c, x]
-                second += columns[c + 1, x]
+            _running_totals(columns[c], columns[c + 1], before[c], before[c + 1])
         # A window's sum is the difference of two running totals.
         left, right = before[channels], before[channels, w:]
         for x in range(width):
@@ -57,6 +53,21 @@ def score_tile(
                 spreads[x] -= share * (right[x] - left[x]) ** 2
         doubts += _score_row(products[i - h + 1], spreads, terms, scores[i - h + 1])
     return doubts
+
+
+@inlined
+def _running_totals(a: np.ndarray, b: np.ndarray, A: np.ndarray, B: np.ndarray) -> None:
+    """``A[x] = a[0] + … + a[x − 1]``, and the same for B. An odd last entry is left out.
+
+    Each addition must wait for the one before, so four halves of rows go side by side.
+    """
+    half = np.uint64(len(a) // 2)
+    p = q = r = s = 0.0
+    for x in range(half):
+        r, s = r + a[x], s + b[x]
+    for x in range(half):
+        A[x], B[x], A[half + x], B[half + x] = p, q, r, s
+        p, q, r, s = p + a[x], q + b[x], r + a[half + x], s + b[half + x]
 
 
 @compiled
@@ -81,12 +92,16 @@ def _score_row(products: np.ndarray, spreads: np.ndarray, terms: Terms, scores: 
     if terms.normalised:
         real = products.dtype.type
         factor, error = real(terms.gain / np.sqrt(terms.spread)), real(terms.error)
+        least, ordinary = real(1.001 * max(terms.faint, terms.flat)), True
         for x in range(len(scores)):
             length = np.sqrt(real(spreads[x]))
-            score = factor * products[x] / length  # P / √(Σ w (T − T̄)² · Σ w (I − Ī)²)
-            gap = real(1) - abs(score)
-            near_perfect = (gap * length < error) & (abs(gap) > real(ROUNDING))
-            score = np.copysign(real(1), score) if gap <= real(ROUNDING) else score
+            scores[x] = score = factor * products[x] / length  # P / √(Σ w (T − T̄)² · Σ w (I − Ī)²)
+            ordinary &= (real(spreads[x]) > least) & ((real(1) - abs(score)) * length > error)
+        # Most rows have no flat window, no faint one and no near-perfect score.
+        for x in range(0 if ordinary else len(scores)):
+            gap = real(1) - abs(scores[x])
+            near_perfect = (gap * np.sqrt(real(spreads[x])) < error) & (abs(gap) > real(ROUNDING))
+            score = np.copysign(real(1), scores[x]) if gap <= real(ROUNDING) else scores[x]
             flat = spreads[x] <= terms.flat
             doubt = (near_perfect | (spreads[x] <= terms.faint)) & ~flat
             scores[x] = 0.0 if flat else np.nan if doubt else score
