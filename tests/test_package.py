@@ -1,5 +1,6 @@
 """The shape of the package: lazy, layered, and cached."""
 
+import inspect
 import os
 import re
 import subprocess
@@ -70,6 +71,45 @@ def test_the_cache_notices_a_change_in_an_imported_kernel(tmp_path):
     for value, cached in [(1, 0), (1, 1), (22, 0)]:
         (tmp_path / "inner.py").write_text(f"{header}@compiled\ndef f(): return {value}")
         assert python(report, cwd=tmp_path) == f"{value} {cached}"
+
+
+def test_cache_files_that_two_processes_mixed_up_are_not_used(tmp_path):
+    (tmp_path / "kernel.py").write_text(
+        "from vislib.compiled import compiled\n@compiled\ndef f(a): return a[0] + 1"
+    )
+    report = "import numpy, kernel; print(*(kernel.f(numpy.ones(1, t)) for t in ('i4', 'f4')))"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert python(report, cwd=tmp_path, env=environment) == "2 2.0"
+    first, second = tmp_path.glob("*/*.nbc")
+    for path, code in {first: second.read_bytes(), second: first.read_bytes()}.items():
+        path.write_bytes(code)
+    assert python(report, cwd=tmp_path, env=environment) == "2 2.0"
+
+
+def test_compiling_leaves_the_garbage_collector_as_it_was(tmp_path):
+    (tmp_path / "kernel.py").write_text(
+        "from vislib.compiled import compiled\n@compiled\ndef f(a): return a[0]\n"
+        "f.__module__ = 'vislib.kernel'"
+    )
+    code = """if True:
+        import contextlib, gc, kernel, numba
+        states = []
+        for switch, value in [(gc.enable, (1,)), (gc.enable, 1), (gc.disable, (1.0,))]:
+            switch()
+            with contextlib.suppress(numba.TypingError):
+                kernel.f(value)
+            states.append(gc.isenabled())
+        print(*states)"""
+    assert python(code, cwd=tmp_path) == "True True False"
+
+
+def test_the_speed_benchmark_names_every_public_function():
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("benchmarks/speed/*.py"))
+    parts = [vl.image, vl.matching, vl.density, vl.flow, vl.tracking, vl.evaluation, vl.io, vl.data]
+    functions = {n for p in parts for n in p.__all__ if inspect.isfunction(getattr(p, n))}
+    # These look at no pixel, or are the body of one that is timed.
+    trivial = {"require_same_shape", "tracker_factory", "without_alpha"}
+    assert functions - set(re.findall(r"\w+", source)) == {*trivial, "writing_video"}
 
 
 def test_the_run_that_compiles_gives_the_same_bits_as_later_ones(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 from numba.extending import is_jitted
 
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
@@ -37,9 +37,20 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
     # A kernel left as a call exists in several copies that round differently. Which one runs
     # depends on what came from the cache, so the first run would differ from later ones.
     options |= {"forceinline": True}
-    return numba.njit(
-        function, cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options
-    )
+    kernel = numba.njit(function, nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)
+    kernel._cache = _CheckedCache(function)  # type: ignore[attr-defined]
+    return kernel
+
+
+class _CheckedCache(caching.FunctionCache):
+    """Two processes that compile one kernel for two dtypes at once can pick the same file name.
+
+    Numba would from then on run one dtype's code on the other's bytes.
+    """
+
+    def load_overload(self, types: tuple, context: Any) -> Any:
+        found = super().load_overload(types, context)
+        return found if found is None or found.signature.args == types else None
 
 
 def _digest_of_imported_kernels(function: Callable[..., Any]) -> str:

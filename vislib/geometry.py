@@ -1,6 +1,7 @@
 """Boxes and their overlap. The centre of pixel ``[i, j]`` is ``x = j, y = i``."""
 
 import math
+import sys
 from reprlib import repr as brief
 from typing import NamedTuple
 
@@ -86,16 +87,20 @@ def overlap(a: ArrayLike, b: ArrayLike) -> np.ndarray:
     0.333...
     """
     a, b = _as_boxes(a, "a"), _as_boxes(b, "b")
+    shared = _shared_length(a, b, 0) * _shared_length(a, b, 1)
+    union = a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared
+    return np.minimum(shared / np.maximum(union, sys.float_info.min), 1)
+
+
+def _shared_length(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
     # Measuring from a's corner makes a box's overlap with itself exactly 1.
-    offset = b[..., :2] - a[..., :2]
-    sides = np.minimum(a[..., 2:], offset + b[..., 2:]) - np.maximum(offset, 0)
-    shared = np.maximum(sides, 0).prod(axis=-1)
-    union = a[..., 2:].prod(axis=-1) + b[..., 2:].prod(axis=-1) - shared
-    return np.minimum(shared / np.maximum(union, np.finfo(float).tiny), 1)
+    offset = b[..., axis] - a[..., axis]
+    end = np.minimum(a[..., axis + 2], offset + b[..., axis + 2])
+    return np.maximum(end - np.maximum(offset, 0), 0)
 
 
 def _as_boxes(value: ArrayLike, name: str) -> np.ndarray:
-    boxes = real_array(value, name).astype(float)
+    boxes = real_array(value, name).astype(float, copy=False)
     if boxes.shape[-1:] != (4,):
         raise ValueError(f"{name} has shape {boxes.shape}; give rows of x, y, width, height")
     return boxes

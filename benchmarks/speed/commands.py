@@ -49,9 +49,8 @@ def python(folder: Path, *words: str) -> str:
     """Run Python with the benchmark's present number of threads."""
     threads = str(cv2.getNumThreads())
     limits = dict.fromkeys(["NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], threads)
-    return subprocess.check_output(
-        [sys.executable, *words], cwd=folder, env=os.environ | limits, text=True
-    )
+    environment = os.environ | limits | {"PYTHONDONTWRITEBYTECODE": ""}  # As on a user's machine.
+    return subprocess.check_output([sys.executable, *words], cwd=folder, env=environment, text=True)
 
 
 def last_row(text: str) -> np.ndarray:

@@ -31,7 +31,9 @@ def memberships(picture, bins, soft):
 @pytest.mark.parametrize("picture", [PICTURE, PICTURE[..., 0]], ids=["colour", "grey"])
 @pytest.mark.parametrize("soft", [False, True])
 @pytest.mark.parametrize("kernel", [None, *PROFILES])
-@pytest.mark.parametrize("box", [(4, 3, 20, 15), (4.3, 2.6, 11.5, 9.2), (-6.5, 12, 20, 18)])
+@pytest.mark.parametrize(
+    "box", [(4, 3, 20, 15), (-4, 9, 50, 20), (4.3, 2.6, 11.5, 9.2), (-6.5, 12, 20, 18)]
+)
 def test_histogram_is_the_literal_sum(picture, soft, kernel, box):
     y, x = np.indices(picture.shape[:2])
     left, top, width, height = box

@@ -67,3 +67,21 @@ def test_sampling_agrees_with_scipy(box):
     grid = np.meshgrid(y, x, indexing="ij")
     expected = ndimage.map_coordinates(PHOTO[..., 1].astype(float), grid, order=1, mode="nearest")
     np.testing.assert_allclose(sample_box(PHOTO, box, (7, 13))[..., 1], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_each_channel_is_sampled_on_its_own_and_a_plain_one_stays_exact(channels):
+    picture = np.dstack([np.full(PHOTO.shape[:2], 77, np.uint8), PHOTO])[..., :channels]
+    patch = sample_box(picture, (-3.3, 4.6, 41, 23), (17, 29))
+    assert (patch[..., 0] == 77).all()
+    for c in range(channels):
+        alone = sample_box(picture[..., c], (-3.3, 4.6, 41, 23), (17, 29))
+        np.testing.assert_allclose(patch[..., c], alone[..., 0], atol=1e-4)
+
+
+def test_the_range_depends_on_every_row():
+    dim = np.random.default_rng(0).uniform(0.4, 0.5, (200, 300))
+    dim[0, 0] = 1
+    assert value_range(dim) == pytest.approx((0.3875, 0.5125), abs=1e-3)
+    dim[77, :20] = 1
+    assert value_range(dim) == (0, 1)

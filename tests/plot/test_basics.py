@@ -34,6 +34,24 @@ def test_trajectory_and_timeline_show_the_centres():
     assert len(confidence.collections) == 1
 
 
+def test_annotate_draws_only_the_sides_of_a_box_that_are_in_the_picture():
+    frame = np.full((30, 40, 3), 99, np.uint8)
+    boxes = [(-5, 20, 15, 50), (np.nan,) * 4, (-90, -90, 20, 20), (1e12, 0, 5, 5)]
+    drawn = plot.annotate(frame, [("", box, False, "red") for box in boxes])
+    expected = np.zeros((30, 40), bool)
+    expected[20:22, :11] = expected[20:, 9:11] = True
+    np.testing.assert_array_equal((drawn == (255, 0, 0)).all(axis=2), expected)
+    assert (drawn[22:, :9] == 99).all() and (drawn[:19] == 99).all()
+
+
+def test_annotate_writes_names_in_the_corner_even_of_a_tiny_picture():
+    marks = [(name, (np.nan,) * 4, False, "red") for name in ("first", "second", "third")]
+    for shape in [(60, 90), (16, 12), (2, 2)]:
+        drawn = plot.annotate(np.zeros(shape, np.uint8), marks)
+        assert drawn.shape == (*shape, 3) and not drawn[..., 1:].any()
+        assert drawn.any() == (shape != (2, 2))
+
+
 def test_annotate_draws_on_a_copy():
     frame = np.zeros((40, 60), np.uint8)
     drawn = plot.annotate(frame, [("", (10, 5, 20, 10), False, plot.SKY)], width=120)

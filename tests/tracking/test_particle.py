@@ -101,3 +101,11 @@ def test_the_seed_matters_and_one_particle_is_allowed():
 def test_bad_options_are_named(name):
     with pytest.raises(ValueError, match=name):
         ParticleTracker(np.zeros((20, 20)), (5, 5, 8, 8), **{name: -1})
+
+
+def test_a_box_scores_the_same_alone_and_among_thousands():
+    scene = vl.data.moving_target(frames=2)
+    layout = ColourLayout(scene.frames[0], vl.Box(*scene.boxes[0]))
+    boxes = scene.boxes[0] + np.random.default_rng(0).normal(0, 6, (2300, 4))
+    alone = [layout.similarity(scene.frames[1], box)[0] for box in boxes[::23]]
+    np.testing.assert_allclose(layout.similarity(scene.frames[1], boxes)[::23], alone, atol=1e-6)

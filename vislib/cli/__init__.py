@@ -1,5 +1,7 @@
 """The ``vislib`` command. Each subcommand is a thin layer on the library."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -26,6 +28,8 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # The error that vislib raises for a damaged file already says what tifffile would log.
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+    # Searching Numba's objects for cycles on the way out would take a quarter of a short command.
+    atexit.register(gc.freeze)
     try:
         return app(arguments or ["--help"], prog_name="vislib", standalone_mode=False) or 0
     except typer.TyperException as error:

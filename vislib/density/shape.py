@@ -69,7 +69,7 @@ def moments(weights: ArrayLike, box: ArrayLike | None = None) -> Moments:
     if inside.dtype.kind in "if" and inside.min() < 0:
         raise ValueError(f"weights holds {inside.min()}; give weights of 0 or more")
     # The small types of picture are read as they are. All others share one compiled kernel.
-    dtype = inside.dtype if inside.dtype in (np.uint8, np.float32) else np.float64
+    dtype = inside.dtype if inside.dtype in (np.uint8, np.uint16, np.float32) else np.float64
     inside = np.ascontiguousarray(inside, dtype)
     return Moments(*grid_moments(inside, xs, ys, 1, 1, x, y, width, height))
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array
-from vislib.geometry import centres, overlap
+from vislib.geometry import overlap
 
 OVERLAP_THRESHOLDS = np.arange(21) / 20
 ERROR_THRESHOLDS = np.arange(51.0)
@@ -32,7 +32,8 @@ def centre_errors(boxes: ArrayLike, truth: ArrayLike) -> np.ndarray:
     array([5.])
     """
     boxes, truth = _as_paths(boxes, truth)
-    distances = np.hypot(*(centres(boxes) - centres(truth)).T)
+    dx, dy, wider, higher = (boxes - truth).T
+    distances = np.sqrt((dx + wider / 2) ** 2 + (dy + higher / 2) ** 2)
     return np.where(present(truth), np.where(present(boxes), distances, np.inf), np.nan)
 
 

@@ -11,9 +11,11 @@ from vislib.flow.recipes import Recipe
 from vislib.flow.validity import reliable_cells, textured_cells, valid_pixels
 from vislib.flow.warping import warp
 from vislib.flow.windows import cell_products, gradient_strength, solve_windows
+from vislib.parallel import in_strips
 
 # Once contrast is normalised, any real texture has a mean squared gradient above this.
 _LEAST_STRENGTH = 0.1
+_LARGE = 1_000_000  # pixels
 
 
 def coarse_to_fine(
@@ -36,10 +38,7 @@ def coarse_to_fine(
     for level, grid in reversed(list(enumerate(grids))):
         field, coarser = carry(field, coarser, grid), grid
         if recipe.normalise:
-            for images in firsts, seconds:
-                images[-1] = normalise_contrast(images[-1], grid.contrast_radius)
-                if level == 0:  # a coarse level has no pixels to spare
-                    hide_rim(images[-1], grid.contrast_radius)
+            _normalise_last([firsts, seconds], grid, rim=level == 0)
         briefly = recipe.economise and level == 0 and len(grids) > 1
         field, sums, damping = _refine(firsts.pop(), seconds.pop(), field, grid, recipe, briefly)
         if recipe.judge_widely and level == 1:
@@ -50,6 +49,20 @@ def coarse_to_fine(
     del sums
     vectors = carry(field, grid, full)
     return vectors, valid_pixels(reliable, grid.cell, vectors)
+
+
+def _normalise_last(pyramids: list[list[np.ndarray]], grid: Grid, *, rim: bool) -> None:
+    """Normalise the contrast of each pyramid's last level. A coarse one has no `rim` to spare."""
+
+    def work(start: int, stop: int) -> None:
+        for images in pyramids[start:stop]:
+            images[-1] = normalise_contrast(images[-1], grid.contrast_radius)
+            if rim:
+                hide_rim(images[-1], grid.contrast_radius)
+
+    # Each filter shares out a large level's rows, and two such levels at once would cost memory.
+    size = pyramids[0][-1].size
+    in_strips(work, len(pyramids), seconds=3e-9 * size if size < _LARGE else 0)
 
 
 def _refine(

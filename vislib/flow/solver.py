@@ -71,13 +71,14 @@ def solve_window(
     """
     A, b, unit = _equations(gradients, change, weights)
     M, n = A.T @ A, A.shape[1]
-    sums = M[np.triu_indices(n)]
+    sums = [entry for i, row in enumerate(M.tolist()) for entry in row[i:]]
     solve, eigenvalues = (solve_2d, eigenvalues_2d) if n == 2 else (solve_3d, eigenvalues_3d)
     spectrum = np.array(eigenvalues(*sums))
     # A trace of damping makes a singular system give its shortest answer.
     damping = 0.0 if spectrum[-1] > 1e-6 * spectrum[0] else 1e-6 * spectrum[0]
     v = np.array(solve(*sums, *(A.T @ b), damping))
-    misfit = float(np.sum((A @ v + b) ** 2))
+    errors = A @ v + b
+    misfit = float(errors @ errors)
     valid = bool(is_reliable(spectrum[0], spectrum[-1], misfit))
     return Solution(v, valid, spectrum * unit * unit, M * unit * unit, misfit * unit * unit)
 
@@ -86,22 +87,25 @@ def _equations(
     gradients: ArrayLike, change: ArrayLike, weights: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """``A`` and ``b`` with the weights folded in, in units of the largest gradient; that unit."""
-    A = real_array(gradients, "gradients").astype(float)
-    b = real_array(change, "change").astype(float)
-    w = np.ones_like(b) if weights is None else real_array(weights, "weights").astype(float)
+    A = real_array(gradients, "gradients").astype(float, copy=False)
+    b = real_array(change, "change").astype(float, copy=False)
     if A.shape not in ((*b.shape, 2), (*b.shape, 3)):
         raise ValueError(
             f"gradients has shape {A.shape} and change {b.shape}; "
             "give 2 or 3 derivatives, stacked last, for each value of change"
         )
-    for name, values in {"gradients": A, "change": b, "weights": w}.items():
-        require_finite(values, name)
-    if w.shape != b.shape or (w < 0).any():
-        raise ValueError(
-            f"weights has shape {w.shape} and least value {w.min(initial=np.inf):g}; "
-            f"give weights of 0 or more in the shape of change, {b.shape}"
-        )
-    A, b = (A * np.sqrt(w)[..., None]).reshape(-1, A.shape[-1]), (b * np.sqrt(w)).ravel()
+    require_finite(A, "gradients")
+    require_finite(b, "change")
+    if weights is not None:
+        w = real_array(weights, "weights").astype(float)
+        require_finite(w, "weights")
+        if w.shape != b.shape or (w < 0).any():
+            raise ValueError(
+                f"weights has shape {w.shape} and least value {w.min(initial=np.inf):g}; "
+                f"give weights of 0 or more in the shape of change, {b.shape}"
+            )
+        A, b = A * np.sqrt(w)[..., None], b * np.sqrt(w)
+    A, b = A.reshape(-1, A.shape[-1]), b.ravel()
     unit = float(np.abs(A).max(initial=0)) or 1.0
     return A / unit, b / unit, unit
 

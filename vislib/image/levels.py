@@ -96,4 +96,14 @@ def _rescale(values: np.ndarray, low: float, gain: float, result: np.ndarray) ->
 def to_rgb8(image: ArrayLike, levels: tuple[float, float] | None = None) -> np.ndarray:
     """As `to_uint8`, but always with three channels: what a screen or a video file wants."""
     pixels = to_uint8(image, levels)
-    return pixels if pixels.shape[2] == 3 else pixels.repeat(3, axis=2)
+    if pixels.shape[2] == 3:
+        return pixels
+    rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
+    _repeat_thrice(pixels.ravel(), rgb.ravel())
+    return rgb
+
+
+@compiled
+def _repeat_thrice(grey: np.ndarray, rgb: np.ndarray) -> None:
+    for i in range(grey.size):
+        rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = grey[i]

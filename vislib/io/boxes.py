@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from itertools import chain
 from pathlib import Path
 from reprlib import repr as brief
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from vislib.io.track_files import COLUMNS
 _LARGEST_FILE = 256 * 2**20  # Bytes: some four million rows of a track.
 _ABSENT = [math.nan] * 4
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
+_WRAPPED = re.compile(r"[\[(]+([^][()]*)[\])]+,?")
+_COMMA_AND_TAB = re.compile(r",\s*\t")
 _MISSING = {"nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
 _LIKE_THOUSANDS = re.compile(r"[+-]?[1-9][.,]\d{3}")
 # Spreadsheets' errors, such as #N/A and #DIV/0!, are cells and not comments.
@@ -84,7 +87,7 @@ def read_boxes(path: FilePath) -> np.ndarray:
     cells = [_box_cells(line, columns) for line in rows]
     _check_decimal_marks(rows, cells)
     _check_polygons(rows, cells)
-    return np.array([_box(line, row, columns) for line, row in zip(rows, cells, strict=True)])
+    return _boxes(rows, cells, columns)
 
 
 def _read_lines(path: Path) -> list[_Line]:
@@ -108,16 +111,24 @@ def _read_lines(path: Path) -> list[_Line]:
 
 def _split(line: str) -> list[str]:
     line = line.lower().replace("−", "-").strip(" ")
-    if wrapped := re.fullmatch(r"[\[(]+([^][()]*)[\])]+,?", line):
+    if wrapped := _WRAPPED.fullmatch(line):
         line = wrapped[1]
-    line = re.sub(r",\s*\t", ",", line.removeprefix("# ").rstrip(";"))
-    mark = next((mark for mark in ";\t|," if mark in line.rstrip()), None)
-    words = line.split()
-    if mark is None or (mark == "\t" and len(words) == 4 and all(map(_NUMBER.fullmatch, words))):
+    line = line.removeprefix("# ").rstrip(";")
+    if "\t" in line:
+        line = _COMMA_AND_TAB.sub(",", line)
+    filled = line.rstrip()
+    for mark in ";\t|,":
+        if mark in filled:
+            break
+    else:
+        return line.split()
+    if mark == "\t" and len(words := line.split()) == 4 and all(map(_NUMBER.fullmatch, words)):
         return words
-    return [
-        cell.strip() for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True))
-    ]
+    if '"' in line:
+        cells = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
+    else:
+        cells = line.split(mark)
+    return [*map(str.strip, cells)]
 
 
 def _is_data(line: _Line) -> bool:
@@ -176,12 +187,16 @@ def _box_cells(line: _Line, columns: dict[str, int]) -> list[str]:
             raise line.error("has fewer columns than the header; complete or remove the line")
         cells = [line.cells[column] for column in columns.values()]
         return cells if any(cells) else ["nan"]
+    if all(line.cells):
+        return line.cells
     filled = [i for i, cell in enumerate(line.cells) if cell]
     return line.cells[filled[0] : filled[-1] + 1]
 
 
 def _check_decimal_marks(rows: list[_Line], cells: list[list[str]]) -> None:
     """A comma or a point inside a number is a decimal mark, unless it could part thousands."""
+    if ";" not in rows[0].text and "," not in "".join(chain.from_iterable(cells)):
+        return
     commas, points = (
         [
             (line, cell)
@@ -205,28 +220,34 @@ def _check_polygons(rows: list[_Line], cells: list[list[str]]) -> None:
         raise rows[0].error(f"looks like a track; put back the header {','.join(COLUMNS)}")
 
 
-def _box(line: _Line, cells: list[str], columns: dict[str, int]) -> list[float]:
-    if all(cell in _MISSING for cell in cells):
+def _boxes(rows: list[_Line], cells: list[list[str]], columns: dict[str, int]) -> np.ndarray:
+    numbers = chain.from_iterable(map(_four_numbers, rows, cells))
+    boxes = np.fromiter(numbers, float).reshape(-1, 4)
+    absent = (boxes == -1).all(axis=1)
+    corners, sizes = boxes[:, :2], boxes[:, 2:]
+    if "right" in columns:
+        sizes -= corners
+    if "cx" in columns:
+        corners -= (sizes - 1) / 2
+    boxes[absent | (sizes == 0).any(axis=1)] = np.nan
+    if (negative := (sizes < 0).any(axis=1)).any():
+        raise rows[negative.argmax()].error("has a negative size; give x, y, width and height")
+    return boxes
+
+
+def _four_numbers(line: _Line, cells: list[str]) -> list[float]:
+    if _MISSING.issuperset(cells):
         return _ABSENT
     values = [_value(line, cell) for cell in cells]
     if len(values) == 8:
         xs, ys = values[::2], values[1::2]
-        values = [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]
+        return [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]
     if len(values) != 4:
         raise line.error(
             f"has {len(values)} numbers; give 4 for a box or 8 for a polygon, "
             "or add a header that names x, y, width and height"
         )
-    x, y, width, height = values
-    if "right" in columns:
-        width, height = width - x, height - y
-    if "cx" in columns:
-        x, y = x - (width - 1) / 2, y - (height - 1) / 2
-    if width == 0 or height == 0 or values == [-1] * 4:
-        return _ABSENT
-    if width < 0 or height < 0:
-        raise line.error("has a negative size; give x, y, width and height")
-    return [x, y, width, height]
+    return values
 
 
 def _value(line: _Line, cell: str) -> float:

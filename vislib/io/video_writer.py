@@ -8,7 +8,7 @@ from typing import Any
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number, whole_number
@@ -33,7 +33,7 @@ class VideoWriter:
         )
         self._shape: tuple[int, ...] | None = None
         self._levels: tuple[float, float] | None = None
-        self._stamp = -1
+        self._stamp, self._converter = -1, VideoReformatter()
         self.count = 0
 
     def write(self, frame: ArrayLike, time: float | None = None) -> None:
@@ -48,10 +48,14 @@ class VideoWriter:
                 "give frames of one size"
             )
         # Players need even sides. Repeating the last row or column keeps every pixel.
-        padding = [(0, pixels.shape[0] % 2), (0, pixels.shape[1] % 2), (0, 0)]
-        picture = av.VideoFrame.from_ndarray(np.pad(pixels, padding, "edge"), format="rgb24")
-        picture = picture.reformat(
-            format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+        if pixels.shape[0] % 2 or pixels.shape[1] % 2:
+            padding = [(0, pixels.shape[0] % 2), (0, pixels.shape[1] % 2), (0, 0)]
+            pixels = np.pad(pixels, padding, "edge")
+        picture = self._converter.reformat(
+            av.VideoFrame.from_numpy_buffer(pixels, format="rgb24"),
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
         )
         seconds = self.count / self._rate if time is None else number(time, "time")
         self._stamp = max(round(seconds / _TICK), self._stamp + 1)

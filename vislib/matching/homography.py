@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,8 @@ _CONFIDENCE = 0.999
 # The refinement first reaches further, for true matches that the best sample just missed.
 _WIDE_TO_NARROW = np.array([3, 3, 2, 2, 1.5, 1.5, 1, 1, 1, 1])
 _INNER_TRIALS = 100
+# Each tree answers one question, so it is built the quick way.
+_tree = partial(KDTree, balanced_tree=False, compact_nodes=False)
 
 
 class HomographyFit(Result):
@@ -130,8 +133,9 @@ def _doubt(H: np.ndarray, p: np.ndarray, q: np.ndarray, inliers: np.ndarray, d: 
         return "the matches that agree lie along one line, which does not fix a homography"
     # The chance that a wrong match agrees: as if it fell anywhere, or on another's partner.
     landed = apply_homography(H, p)
-    near = KDTree(landed[np.isfinite(landed).all(axis=1)]).count_neighbors(KDTree(q), d)
-    chance = max(np.pi * d**2 / np.ptp(q, axis=0).prod(), (near - inliers.sum()) / (n * (n - 1)))
+    near = _tree(landed[np.isfinite(landed[:, 0] + landed[:, 1])]).count_neighbors(_tree(q), d)
+    area = np.ptp(q[:, 0]) * np.ptp(q[:, 1])
+    chance = max(np.pi * d**2 / area, (near - inliers.sum()) / (n * (n - 1)))
     # Samples of four × P(at least `places` − 4 of the other matches agree by luck).
     others = places + np.count_nonzero(~inliers) - 4
     if math.comb(n, 4) * bdtrc(places - 5, others, min(chance, 1)) > _MOST_FALSE_ALARMS:
@@ -141,5 +145,5 @@ def _doubt(H: np.ndarray, p: np.ndarray, q: np.ndarray, inliers: np.ndarray, d: 
 
 def _count_places(points: np.ndarray, d: float) -> int:
     """How many points have no earlier one within `d`."""
-    close = KDTree(points).query_pairs(d, output_type="ndarray")
+    close = _tree(points).query_pairs(d, output_type="ndarray")
     return len(points) - len(np.unique(close[:, 1]))

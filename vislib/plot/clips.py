@@ -1,14 +1,16 @@
 """Clips that play in a notebook."""
 
+import math
 from base64 import b64encode
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from IPython.display import display
 from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from vislib.image import to_rgb8, value_range
 from vislib.io import write_video
@@ -33,21 +35,51 @@ def annotate(
     levels: tuple[float, float] | None = None,
 ) -> np.ndarray:
     """An RGB copy of `frame`, resized to `width`, with each ``(name, box, lost, colour)`` drawn."""
-    picture = Image.fromarray(to_rgb8(frame, levels))
-    zoom = (width or picture.width) / picture.width
-    size = round(picture.width * zoom), max(round(picture.height * zoom), 1)
-    picture = picture.resize(size, Image.Resampling.BILINEAR)
-    pen, line = ImageDraw.Draw(picture), max(2, picture.width // 300)
-    font = ImageFont.load_default(7 * line)
+    pixels = to_rgb8(frame, levels)
+    rows, columns, _ = pixels.shape
+    zoom = (width or columns) / columns
+    if zoom != 1:
+        size = round(columns * zoom), max(round(rows * zoom), 1)
+        pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR))
+    pixels, line = pixels.copy(), max(2, pixels.shape[1] // 300)
     for row, (name, where, lost, colour) in enumerate(boxes):
-        x, y, w, h = np.asarray(where) * zoom
-        pen.rectangle((x - 1, y - 1, x + w + 1, y + h + 1), outline="black", width=1)
-        pen.rectangle((x, y, x + w, y + h), outline=colour, width=1 if lost else line)
+        x, y, w, h = (np.asarray(where) * zoom).tolist()
+        if math.isfinite(x + y + w + h):
+            left, top, right, bottom = map(math.floor, (x, y, x + w + 1, y + h + 1))
+            _outline(pixels, left - 1, top - 1, right + 1, bottom + 1, "black", 1)
+            _outline(pixels, left, top, right, bottom, colour, 1 if lost else line)
         if label := f"{name} {'(lost)' if lost else ''}".strip():
             # Boxes often coincide, so their names stand in a list in the corner.
-            corner = 3 * line, (2 + 8 * row) * line
-            pen.text(corner, label, colour, font, stroke_width=1, stroke_fill="black")
-    return np.asarray(picture)
+            tag, x, y = _tag(label, colour, 7 * line), 3 * line - 1, (2 + 8 * row) * line - 1
+            under = pixels[y : y + tag.height, x : x + tag.width]
+            if under.size:
+                patch = Image.fromarray(under)
+                patch.paste(tag, (0, 0), tag)
+                under[:] = patch
+    return pixels
+
+
+def _outline(
+    pixels: np.ndarray, left: int, top: int, right: int, bottom: int, colour: str, line: int
+) -> None:
+    """Paint the rim of ``pixels[top:bottom, left:right]``, as far as it is in the picture."""
+    ink = ImageColor.getcolor(colour, "RGB")
+    for x0, y0, x1, y1 in [
+        (left, top, right, top + line),
+        (left, bottom - line, right, bottom),
+        (left, top, left + line, bottom),
+        (right - line, top, right, bottom),
+    ]:
+        pixels[max(y0, 0) : max(y1, 0), max(x0, 0) : max(x1, 0)] = ink
+
+
+@lru_cache(maxsize=64)
+def _tag(label: str, colour: str, size: int) -> Image.Image:
+    """A name with a black edge, on a clear ground. Every frame of a clip uses the same one."""
+    font = ImageFont.load_default(size)
+    tag = Image.new("RGBA", (round(font.getlength(label)) + 3, 2 * size * len(label.splitlines())))
+    ImageDraw.Draw(tag).text((1, 1), label, colour, font, stroke_width=1, stroke_fill="black")
+    return tag
 
 
 def play(

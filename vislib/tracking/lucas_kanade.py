@@ -17,6 +17,8 @@ from vislib.tracking.protocol import Estimate, Footage
 
 # In a view, the target has the area of a square of this side, and as much again lies round it.
 _SIDE = 40
+# No window reads so wide a rim of the reference view, so that part is not learnt.
+_UNREAD = _SIDE - 8
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-1, 1, 7)]), axis=-1).reshape(-1, 2)
 _STARTS = 0.85 * _SIDE * _GRID
 # The correlation that a match must gain to be worth a jump of one `_SIDE`.
@@ -96,7 +98,12 @@ class LucasKanadeTracker:
         self._grid = 0.4 * self._size * _GRID
         self._whole = _whole_window(self._size / 2)
         self._monitor = LossMonitor(0.9, lose=0.6, regain=0.7, floor=0.3)
-        self.model = self._view(self._footage.first)
+        self._reference = self._view(self._footage.first)
+
+    @property
+    def model(self) -> np.ndarray:
+        """The running average of the target and a little of its surround."""
+        return self._reference[_UNREAD:-_UNREAD, _UNREAD:-_UNREAD]
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
@@ -117,20 +124,21 @@ class LucasKanadeTracker:
             growth = self._allowed(math.sqrt(growth), pixels.shape)
             self.box = Box.around(centre + zoom * shift, *self.box[2:]).scaled(growth)
             if score >= _SAFE_TO_LEARN * self._monitor.usual:
-                self.model += self._rate * (self._view(pixels) - self.model)
+                self.model[:] += self._rate * (self._view(pixels, less=_UNREAD) - self.model)
         steps = PointSteps(centre + zoom * self._grid, centre + zoom * after, trusted, growth)
         return Estimate(self.box, score, lost, steps if self._record else None)
 
-    def _view(self, frame: np.ndarray) -> np.ndarray:
-        zoom = np.array(self.box[2:]) / self._size
-        view = np.empty((*self._view_size[::-1], frame.shape[2]), np.float32)
-        fill_patch(frame, *Box.around(self.box.centre, *(zoom * self._view_size)), view, True)
+    def _view(self, frame: np.ndarray, less: int = 0) -> np.ndarray:
+        """The view round the box, without `less` pixels on every side."""
+        zoom, size = np.array(self.box[2:]) / self._size, self._view_size - 2 * less
+        view = np.empty((*size[::-1], frame.shape[2]), np.float32)
+        fill_patch(frame, *Box.around(self.box.centre, *(zoom * size)), view, True)
         return to_grey(view)
 
     def _search(self, view: np.ndarray) -> tuple[np.ndarray, float]:
         motion, report = _STARTS / 2, np.empty((len(_STARTS), 3))
         middle = np.tile(self._middle / 2, (len(_STARTS), 1))
-        halves = halve(self.model, (0, 1)), halve(view, (0, 1))
+        halves = halve(self._reference, (0, 1)), halve(view, (0, 1))
         align(*halves, middle, motion, self._whole, False, 0.2, 5, report)
         correlation = np.fmax(report[:, CORRELATION], 0)
         best = np.argmax(correlation - _COST_OF_DISTANCE * 2 * np.hypot(*motion.T) / _SIDE)
@@ -139,7 +147,8 @@ class LucasKanadeTracker:
     def _track_grid(self, view: np.ndarray, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         motion, report = np.tile(shift, (len(self._grid), 1)), np.empty((len(self._grid), 3))
         weights = bell(_WINDOW, 0.35 * _WINDOW)
-        align(self.model, view, self._middle + self._grid, motion, weights, False, 0.05, 8, report)
+        points = self._middle + self._grid
+        align(self._reference, view, points, motion, weights, False, 0.05, 8, report)
         correlation = np.fmax(report[:, CORRELATION], 0)
         solved = (report[:, CONVERGED] > 0) & np.isfinite(report[:, DOUBT])
         return self._grid + motion, solved & (correlation >= np.median(correlation))

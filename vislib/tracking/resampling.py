@@ -36,8 +36,18 @@ def effective_sample_size(weights: ArrayLike) -> float:
     >>> effective_sample_size([1, 1, 0, 0])
     2.0
     """
-    w = _as_weights(weights)
-    return float(1 / (w @ w))
+    total, squares, negatives = _sums(np.ascontiguousarray(_as_row(weights, "weights")))
+    if negatives or not 1e-200 < squares < 1e200:
+        total, squares, _ = _sums(_as_weights(weights))
+    return total**2 / squares
+
+
+@compiled
+def _sums(w: np.ndarray) -> tuple[float, float, bool]:
+    total, squares, negatives = 0.0, 0.0, False
+    for i in range(len(w)):
+        total, squares, negatives = total + w[i], squares + w[i] ** 2, negatives | (w[i] < 0)
+    return total, squares, negatives
 
 
 def multinomial(weights: ArrayLike, rng: Seed = 0) -> np.ndarray:
