@@ -11,12 +11,20 @@ import vislib as vl
 from vislib import parallel
 
 
+def sized_matches(image, template):
+    matches = vl.find_template(image, template, threshold=0.8, scales=(0.7, 1.4))
+    assert matches
+    return [(*match.box, match.score) for match in matches]
+
+
 def calls():
     scene = vl.data.moving_target(frames=4)
     first, second = (frame.repeat(2, 0).repeat(2, 1) for frame in scene.frames[:2])
     volumes = vl.data.shifted_pair(vl.data.texture((40, 40, 40)), (1, 0, -1))
     return [
         (partial(vl.match_template, first, second[300:340, 200:240]), None),
+        (partial(sized_matches, first, second[300:340, 200:240]), None),
+        (partial(vl.image.structure_tensor, first[..., 0]), None),
         (partial(vl.optical_flow, first, second), "vectors"),
         (partial(vl.volume_flow, *volumes), "vectors"),
         (partial(vl.track_points, first, second, vl.image.find_corners(first)), "points"),

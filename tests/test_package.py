@@ -156,6 +156,15 @@ def test_strips_inside_strips_do_not_wait_for_each_other():
         assert sum(parallel.in_strips(inner, 100, seconds=1)) == 10_000
 
 
+def test_strips_inside_strips_share_the_limit():
+    def inner(start, stop):
+        return parallel.worker_count(seconds=1)
+
+    with parallel.threads(7):
+        assert parallel.in_strips(inner, 3, seconds=1) == [2, 2, 2]
+        assert parallel.worker_count(seconds=1) == 7
+
+
 def test_results_are_frozen_and_display_text_as_text():
     class Found(Result):
         name: str

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -45,8 +45,11 @@ def worker_count(*, seconds: float) -> int:
     """How many threads a job deserves that would take about `seconds` on one."""
     if seconds < 2 * _SECONDS_WORTH_A_THREAD:
         return 1
-    available = _limit.get() or int(getattr(numba.config, "NUMBA_NUM_THREADS"))  # noqa: B009
-    return min(available, int(seconds / _SECONDS_WORTH_A_THREAD))
+    return min(_available(), int(seconds / _SECONDS_WORTH_A_THREAD))
+
+
+def _available() -> int:
+    return _limit.get() or int(getattr(numba.config, "NUMBA_NUM_THREADS"))  # noqa: B009
 
 
 def in_strips(work: Callable[[int, int], T], count: int, *, seconds: float) -> list[T]:
@@ -62,13 +65,23 @@ def in_strips(work: Callable[[int, int], T], count: int, *, seconds: float) -> l
         return [work(0, count)]
     workers = min(workers, count)
     first, *rest = pairwise(count * i // workers for i in range(workers + 1))
-    others = [(strip, _pool(os.getpid()).submit(work, *strip)) for strip in rest]
+    run = partial(_with_limit, _available() // workers, work)
+    others = [(strip, _pool(os.getpid()).submit(run, *strip)) for strip in rest]
     try:
-        mine = work(*first)
-        return [mine, *(work(*strip) if job.cancel() else job.result() for strip, job in others)]
+        mine = run(*first)
+        return [mine, *(run(*strip) if job.cancel() else job.result() for strip, job in others)]
     finally:
         for _, job in others:
             job.cancel()  # After an error or Ctrl-C, start no more.
+
+
+def _with_limit(count: int, work: Callable[[int, int], T], start: int, stop: int) -> T:
+    """A strip that makes strips of its own may use only its share of the threads."""
+    token = _limit.set(count)
+    try:
+        return work(start, stop)
+    finally:
+        _limit.reset(token)
 
 
 @cache

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number, real_array, require_finite
 from vislib.compiled import compiled
+from vislib.parallel import in_strips
 
 
 def gradients(values: ArrayLike) -> np.ndarray:
@@ -48,8 +49,13 @@ def gaussian_window(sigma: float) -> np.ndarray:
 def tensor_entries(values: np.ndarray, window: np.ndarray) -> dict[tuple[int, int], np.ndarray]:
     """``M[i, j]`` for ``i ≤ j``, each as a map, from contiguous floats that are checked already."""
     g = _slopes(values)
-    pairs = combinations_with_replacement(range(values.ndim), 2)
-    return {(i, j): smooth(g[i] * g[j], window) for i, j in pairs}
+    pairs = list(combinations_with_replacement(range(values.ndim), 2))
+    strips = in_strips(
+        lambda start, stop: {(i, j): smooth(g[i] * g[j], window) for i, j in pairs[start:stop]},
+        len(pairs),
+        seconds=1e-9 * len(pairs) * values.size,
+    )
+    return {pair: entry for strip in strips for pair, entry in strip.items()}
 
 
 def smooth(values: np.ndarray, window: np.ndarray) -> np.ndarray:

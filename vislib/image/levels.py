@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from vislib.compiled import compiled
 from vislib.image.checks import as_image
+from vislib.parallel import in_strips
 
 LUMA = (0.299, 0.587, 0.114)
 _USUAL_WHITES = (1.0, 255.0, 65535.0)
@@ -28,7 +29,12 @@ def to_grey(image: ArrayLike, *, dtype: DTypeLike = np.float32) -> np.ndarray:
     if image.shape[2] < 3:
         return image[..., 0].astype(dtype)
     grey = np.empty(image.shape[:2], dtype)
-    _weigh_channels(np.ascontiguousarray(image[..., :3]).ravel(), grey.ravel())
+    rgb = np.ascontiguousarray(image[..., :3])
+    in_strips(
+        lambda top, end: _weigh_channels(rgb[top:end].ravel(), grey[top:end].ravel()),
+        len(grey),
+        seconds=2e-10 * grey.size,
+    )
     return grey
 
 

@@ -41,12 +41,16 @@ def direct_plan(image: tuple[int, ...], kernel: tuple[int, ...]) -> Plan:
 
 
 @lru_cache(maxsize=512)
-def cheapest_plan(image: tuple[int, ...], kernel: tuple[int, ...]) -> Plan:
-    """Small tiles repeat their borders too often, and large ones fall out of the cache."""
+def cheapest_plan(image: tuple[int, ...], kernel: tuple[int, ...], bulk: int = 1) -> Plan:
+    """Small tiles repeat their borders too often, and large ones fall out of the cache.
+
+    A tile's work takes `bulk` times the memory of an unmasked one in single precision.
+    """
     (H, W, C), (h, w) = image, kernel
     plans = [direct_plan(image, kernel)]
     if plans[0].seconds < _TILE:
         return plans[0]
+    plans[0] = plans[0]._replace(seconds=plans[0].seconds * min(bulk, 2))
     for axes, widths in [(1, _even_cuts(W, w)), (2, _quick_cuts(W, w))]:
         for (rows, down), (columns, across) in product(_quick_cuts(H, h), widths):
             tiles, pixels = down * across, rows * columns
@@ -57,8 +61,8 @@ def cheapest_plan(image: tuple[int, ...], kernel: tuple[int, ...]) -> Plan:
             else:
                 work += pixels * C * _TRANSFORM
             work += tiles * rows * (columns + 2 * _ROW) * C * _REST
-            work += tiles * pixels * _COPY * (across > 1)
-            work *= max(1, pixels * C / _CACHED_PIXELS) ** 0.17
+            work += tiles * pixels * _COPY / bulk * (across > 1)
+            work *= max(1, pixels * C * bulk / _CACHED_PIXELS) ** 0.17
             plans.append(Plan(work + tiles * axes * _TILE, (rows, columns), axes))
     return min(plans)
 

@@ -37,12 +37,13 @@ def product_map(image: np.ndarray, template: Template) -> np.ndarray:
 class _TileScorer:
     def __init__(self, image: np.ndarray, template: Template) -> None:
         self.image, self.template = image, template
-        self.plan = cheapest_plan(image.shape, template.weights.shape)
         formula = template.formula
         # Under a mask, S and Q come from sliding the weights too. ZNCC then needs more digits.
         self.weighted = formula == OUTLINE or (template.masked and formula != CCORR)
         double = (self.weighted and template.normalised) or image.dtype == np.float64
         self.dtypes: tuple[type, ...] = (np.float64,) if double else (np.float32, np.float64)
+        bulk = (1 + double) * (1 + self.weighted)
+        self.plan = cheapest_plan(image.shape, template.weights.shape, bulk)
         self.integer = image.dtype.kind == "u"
         self.whole = self.integer and not template.normalised and template.whole
 

@@ -19,6 +19,7 @@ from vislib.matching.exact import exact_scores
 from vislib.matching.peaks import local_best
 from vislib.matching.resizing import resize, resized
 from vislib.matching.template import SAD, ZNCC, Template, is_flat, require_fit
+from vislib.parallel import in_strips, worker_count
 
 # A reduced template keeps at least this many pixels, this short a side, and this much variance.
 _LEAST_AREA, _LEAST_SIDE, _LEAST_VARIANCE = 14 * 14, 6, 0.4
@@ -104,27 +105,40 @@ class _Search:
 
     def proposals(self, limit: float | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ladder's peaks, best first: the least that each might cost, its box and its level."""
-        rows = [np.zeros((0, 7))]
-        for level, width, height in self._ladder():
-            image, template = self._image(level), self.sized(width, height, level > 0)
-            if template is None or not self._fits(level, width, height):
-                continue
-            scores, factor = search_map(image, template), self._factor(template)
-            loss = self.margin + self._misalignment(template, level)
-            promising = -math.inf if limit is None else (limit + loss) / abs(factor)
-            # To keep the list short, other peaks must match the best of one of the better rows.
-            by_row = np.sort(template.sign * (scores.min(1) if factor > 0 else scores.max(1)))
-            usual = float(by_row[min(len(by_row) - 1, max(len(by_row) // 4, 40))])
-            bar = min(max(promising, usual), sys.float_info.max)
-            places = local_best(scores, template.sign, bar, (height, width))
-            costs = factor * scores.ravel()[places].astype(np.float64)
-            costs = costs[: max(np.count_nonzero(costs <= promising * abs(factor)), 2 * _PATIENCE)]
-            y, x = np.divmod(places[: len(costs)], scores.shape[1])
-            boxes = np.stack(np.broadcast_arrays(x, y, width, height), axis=1) * self._zoom(level)
-            rows.append(np.column_stack([costs, costs - loss, boxes, np.full(len(x), level)]))
+        ladder = self._ladder()
+        pixels = sum(self._image(level).size for level, _, _ in ladder)
+        # Neighbouring rungs cost about the same, so each thread takes every n-th.
+        n = min(worker_count(seconds=5e-9 * pixels), len(ladder))
+        rows = [np.zeros((0, 7))] * len(ladder)
+
+        def work(start: int, stop: int) -> None:
+            for k in range(len(ladder)):
+                if start <= k % n < stop:
+                    rows[k] = self._peaks(limit, *ladder[k])
+
+        in_strips(work, n, seconds=5e-9 * pixels)
         table = np.concatenate(rows)
         table = table[np.argsort(table[:, 0], kind="stable")]
         return table[:, 1], table[:, 2:6], table[:, 6]
+
+    def _peaks(self, limit: float | None, level: int, width: int, height: int) -> np.ndarray:
+        """A row for each peak of one rung: its cost, the least it might cost, its box and level."""
+        image, template = self._image(level), self.sized(width, height, level > 0)
+        if template is None or not self._fits(level, width, height):
+            return np.zeros((0, 7))
+        scores, factor = search_map(image, template), self._factor(template)
+        loss = self.margin + self._misalignment(template, level)
+        promising = -math.inf if limit is None else (limit + loss) / abs(factor)
+        # To keep the list short, other peaks must match the best of one of the better rows.
+        by_row = np.sort(template.sign * (scores.min(1) if factor > 0 else scores.max(1)))
+        usual = float(by_row[min(len(by_row) - 1, max(len(by_row) // 4, 40))])
+        bar = min(max(promising, usual), sys.float_info.max)
+        places = local_best(scores, template.sign, bar, (height, width))
+        costs = factor * scores.ravel()[places].astype(np.float64)
+        costs = costs[: max(np.count_nonzero(costs <= promising * abs(factor)), 2 * _PATIENCE)]
+        y, x = np.divmod(places[: len(costs)], scores.shape[1])
+        boxes = np.stack(np.broadcast_arrays(x, y, width, height), axis=1) * self._zoom(level)
+        return np.column_stack([costs, costs - loss, boxes, np.full(len(x), level)])
 
     def _misalignment(self, template: Template, level: int) -> float:
         """What it costs a perfect copy to lie between two rungs, and between two pixels."""
