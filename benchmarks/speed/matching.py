@@ -78,6 +78,30 @@ def map_cases() -> Iterator[Case]:
         yield map_case("match_template, 4K", "zncc", "4K", kind, 64)
 
 
+def assorted_cases() -> Iterator[Case]:
+    """Random sizes and oblong templates, on pictures with black, white and plain areas."""
+    rng = np.random.default_rng(11)
+    names = ["astronaut", "rocket", "hubble_deep_field", "retina", "chelsea", "screenshot"]
+    for name, kind, _ in product(names, ["grey", "colour"], range(2)):
+        H, W = rng.integers(400, [1300, 2000]).tolist()
+        h, w = np.exp(rng.uniform(np.log(8), np.log(128), 2)).astype(int).tolist()
+        if name == "screenshot":
+            image = vl.data.screenshot("mail", (1,), shape=(H, W)).image
+        else:
+            image = cv2.resize(vl.data.photo(name), (W, H))
+        image = image if kind == "colour" else image[..., 1].copy()
+        places = rng.integers(0, [H - h, W - w], (20, 2))
+        template = max((image[y : y + h, x : x + w].copy() for y, x in places), key=np.std)
+        yield Case(
+            "match_template, zncc, assorted",
+            f"{name} {W}×{H} {kind}, {w}×{h} px",
+            PEER,
+            partial(vl.match_template, image, template),
+            partial(opencv_map, image, template, "zncc"),
+            partial(agrees_with_compare, image, template, "zncc", None),
+        )
+
+
 def same_boxes(least_overlap, truth, ours, theirs) -> bool:
     truth = np.array(theirs if truth is None else truth)
     overlaps = vl.overlap(truth[:, None], [match.box for match in ours])
@@ -140,6 +164,7 @@ def numpy_zncc(a: np.ndarray, b: np.ndarray) -> float:
 
 def cases() -> Iterator[Case]:
     yield from map_cases()
+    yield from assorted_cases()
     yield from search_cases()
     for size, kind in product(["small", "odd"], ["grey", "colour"]):
         a = picture(size, kind)

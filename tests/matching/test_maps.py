@@ -12,7 +12,9 @@ from literal_scores import literal_map
 import vislib as vl
 from vislib import parallel
 from vislib.matching import METHODS, products
+from vislib.matching.exact import exact_scores
 from vislib.matching.plans import Plan
+from vislib.matching.template import prepare
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -140,6 +142,30 @@ def test_faint_detail_survives_beside_large_values(method, side, kind):
     template = image[40 : 40 + side, 50 : 50 + side]
     assert_literal(image, template, method)
     assert vl.match_template(image, template, method)[40, 50] == (method == "zncc")
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+@pytest.mark.parametrize("mask", [None, np.tri(22, 27, 3)[::-1, ::-1]])
+def test_specks_and_steps_on_plain_ground_are_scored_exactly(channels, dtype, mask):
+    image = np.zeros((90, 130, *channels), dtype)
+    image[:, 95:] = noise((90, 35, *channels))
+    image[50:, :60] = 1
+    specks = np.random.default_rng(3).integers(0, image[:, :90].shape, (9, image.ndim))
+    image[tuple(specks.T)] += 1
+    assert_literal(image, image[5:27, 100:127], "zncc", mask)
+
+
+@given(st.integers(0, 2**32 - 1), st.sampled_from([1, 3]))
+def test_exact_scores_do_not_depend_on_the_order_of_the_windows(seed, channels):
+    rng = np.random.default_rng(seed)
+    image = (rng.random((9, 30, channels)) < 0.03) + (rng.random((9, 1, channels)) < 0.2) * 2
+    template = noise((3, 6, channels))
+    ys, xs = rng.integers(0, (7, 25), (60, 2)).T
+    scores = exact_scores(*prepare(image.astype(np.uint8), template, "zncc", None), xs, ys)
+    np.testing.assert_allclose(
+        scores, literal_map(image, template, "zncc", None)[ys, xs], atol=1e-9
+    )
 
 
 @every_method

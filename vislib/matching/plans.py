@@ -19,6 +19,8 @@ _ROW = 64
 _SIDES = (48, 64, 96, 128, 160, 192, 256, 320, 384, 480, 576, 640, 800, 1200)
 # A tile larger than this falls out of the processor's cache.
 _CACHED_PIXELS = 100_000
+# One larger than this falls out of the last cache too, and leaves other cores little to do.
+_SHARED_PIXELS = 750_000
 
 
 class Plan(NamedTuple):
@@ -63,6 +65,7 @@ def cheapest_plan(image: tuple[int, ...], kernel: tuple[int, ...], bulk: int = 1
             work += tiles * rows * (columns + 2 * _ROW) * C * _REST
             work += tiles * pixels * _COPY / bulk * (across > 1)
             work *= max(1, pixels * C * bulk / _CACHED_PIXELS) ** 0.17
+            work *= 1.15 if pixels > _SHARED_PIXELS else 1
             plans.append(Plan(work + tiles * axes * _TILE, (rows, columns), axes))
     return min(plans)
 

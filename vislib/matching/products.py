@@ -81,16 +81,29 @@ class _TileScorer:
                 return
             doubtful = np.flatnonzero(np.isnan(scores))
             needed = np.ones(len(doubtful), bool)
-            if doubts > 1 and doubts * self.kernel.size > 4 * scores.size:
+            if doubts > 1 and doubts * min(self.kernel.size, 50) > scores.size:
                 # Across a plain area, one window's score serves for the whole row.
                 window = self.template.values.shape
                 repeats = repeated_windows(self.image, x, y, scores.shape, window).ravel()
                 needed[1:] = ~(repeats[doubtful[1:]] & (np.diff(doubtful) == 1))
-            if np.count_nonzero(needed) * self.template.weights.size < 16 * scores.size:
+            v, u = np.divmod(doubtful[needed], scores.shape[1])
+            if self._few_enough(x + u, y + v, scores.size):
                 break
-        v, u = np.divmod(doubtful[needed], scores.shape[1])
-        exact = exact_scores(self.image, self.template, x + u, y + v)
+        # From left to right, each run of equal pixels is found only once.
+        exact, order = np.empty(len(u)), np.argsort(u, kind="stable")
+        exact[order] = exact_scores(self.image, self.template, x + u[order], y + v[order])
         scores.put(doubtful, exact[np.cumsum(needed) - 1])
+
+    def _few_enough(self, xs: np.ndarray, ys: np.ndarray, tile_size: int) -> bool:
+        """Whether scoring these windows one by one beats doing the tile again."""
+        (h, w), budget = self.template.weights.shape, 16 * tile_size
+        if len(xs) * h * w < budget or not self.template.normalised:
+            return len(xs) * h * w < budget
+        # A plain row costs about as much as four pixels. A few windows show how many there are.
+        some = slice(None, None, len(xs) // 8 + 1)
+        crops = [self.image[y : y + h, x : x + w] for x, y in zip(xs[some], ys[some], strict=True)]
+        uneven = np.mean([(crop != crop[0, 0]).any(axis=(1, 2)) for crop in crops])
+        return bool(len(xs) * h * (4 + uneven * w) < budget)
 
     def _estimate(self, x: int, y: int, scores: np.ndarray, dtype: type) -> int:
         """Fill `scores` the quick way, and return how many of them are in doubt."""
