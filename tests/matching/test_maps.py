@@ -156,6 +156,16 @@ def test_specks_and_steps_on_plain_ground_are_scored_exactly(channels, dtype, ma
     assert_literal(image, image[5:27, 100:127], "zncc", mask)
 
 
+@pytest.mark.parametrize("step", [0.1, 1e-3, 1e-5, 1e-7, 1e-20])
+@pytest.mark.parametrize("along", [0, 1])
+def test_the_smallest_step_in_a_float_picture_is_not_taken_for_flat(step, along):
+    image = np.zeros((60, 60, 3), np.float32)
+    image[:, 45:] = noise((60, 15, 3)) / 255
+    image[20:, :45, 2] = step
+    image = image.swapaxes(0, along)
+    assert_literal(image, noise((9, 9, 3)), "zncc")
+
+
 @given(st.integers(0, 2**32 - 1), st.sampled_from([1, 3]))
 def test_exact_scores_do_not_depend_on_the_order_of_the_windows(seed, channels):
     rng = np.random.default_rng(seed)

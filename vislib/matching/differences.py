@@ -124,7 +124,7 @@ def _compare_blocks(
                 _add_gaps(sums, w, block_sums[level], level > 0, bounds[y])
 
 
-@inlined
+@compiled
 def _add_gaps(sums: np.ndarray, w: int, T: np.ndarray, begun: bool, row: np.ndarray) -> None:
     a, b, c, d = sums, sums[w:], sums[2 * w :], sums[3 * w :]
     A, B, C, D = T[0], T[1], T[2], T[3]

@@ -122,7 +122,9 @@ def _moments(
                 if plain[i] and lines[y + i, x + c] == origin:
                     continue
                 for j in range(width):
-                    I = lines[y + i, np.uint64(x + j * channels + c)] - origin
+                    # A stride that the compiler knows lets it read many pixels at once.
+                    at = np.uint64(x + c) + np.uint64(3 * j if channels == 3 else j)
+                    I = lines[y + i, at] - origin
                     total += w[i, j] * I
                     squares += w[i, j] * I * I
                     product += w[i, j] * I * deviations[c, i, j]

@@ -114,7 +114,7 @@ class _TileScorer:
         if dtype == np.float32 and not (typical == 0 or 1e-25 < typical < 1e25):
             scores[:] = np.nan
             return scores.size
-        pattern, terms = self._correlators(dtype)[0], self._terms(typical, dtype)
+        pattern, terms = self._correlators(dtype)[0], self._terms(x, y, typical, dtype)
         if self.weighted:
             return self._estimate_weighted(tile, origin, terms, scores)
         products = pattern.slide(pattern.transform(tile), len(scores))
@@ -143,19 +143,27 @@ class _TileScorer:
         scores[:] = found[:rows, : scores.shape[1]]
         return int(np.isnan(scores).sum())
 
-    def _terms(self, typical: float, dtype: type) -> windows.Terms:
+    def _terms(self, x: int, y: int, typical: float, dtype: type) -> windows.Terms:
         flat, error = -np.inf, -np.inf
         if self.template.normalised:
             faint = _FAINT[dtype] * typical
-            # Whole numbers that differ at all differ by 1, which sets the least spread above 0.
-            least = self.template.least_weight / 4 if self.integer else 0.0
-            flat = least if least >= 1e-13 * typical else flat
+            # Pixels that differ at all differ by some step, which sets the least spread above 0.
+            least = self.template.least_weight / 4 * min(self._least_step(x, y), 1e150) ** 2
+            flat = least if least >= (1e-13 if self.integer else 1e-9) * typical else flat
             error = 4 * max(_ERROR[dtype], _FAINT[np.float64]) * typical**0.5
         else:
             slip = _ERROR[dtype] * (typical + self.spread)
             faint = 0.0 if self.whole and slip < 0.1 else _MARGIN * slip
         normalised = self.template.normalised
         return windows.Terms(normalised, self.gain, self.spread, flat, faint, error, self.whole)
+
+    def _least_step(self, x: int, y: int) -> float:
+        """No window of this tile that is not flat spans less than this."""
+        if self.integer or self.weighted:
+            return float(self.integer)  # Under a mask, the pixels that differ may not touch.
+        (rows, columns), C = self.plan.tile, self.image.shape[2]
+        lines = self.image.reshape(len(self.image), -1)
+        return windows.least_step(lines[y : y + rows], x * C, (x + columns) * C, C)
 
     def _typical_pixel(self, x: int, y: int) -> np.ndarray:
         """ZNCC ignores an offset, so a tile is measured from its own median, to round less."""

@@ -132,3 +132,19 @@ def mean_square(values: np.ndarray) -> float:
     for i in range(len(values)):
         total += np.float64(values[i]) ** 2
     return total / len(values)
+
+
+@compiled
+def least_step(lines: np.ndarray, start: int, stop: int, channels: int) -> float:
+    """The least difference above 0 between neighbours in ``lines[:, start:stop]``, or else 1."""
+    least = np.inf
+    for i in range(len(lines)):
+        row, above = lines[i, start:stop], lines[max(i - 1, 0), start:stop]
+        for a, b in ((row, above), (row[channels:], row)):
+            # Most rows hold no new record, and looking for one is quicker than taking a minimum.
+            record, found = lines.dtype.type(least), False
+            for j in range(len(a)):
+                found |= (a[j] != b[j]) & (abs(a[j] - b[j]) < record)
+            for j in range(len(a) if found else 0):
+                least = min(least, abs(a[j] - b[j])) if a[j] != b[j] else least
+    return least if least < np.inf else 1.0
