@@ -7,6 +7,7 @@ python -m benchmarks.widgets --course  # also every control of every chapter
 import argparse
 import shutil
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -117,6 +118,10 @@ def whole_course(lab: Lab, names: list[str]) -> None:
         for number, view in enumerate(lab.page.locator(".vl-view").all(), 1):
             for label, actions in moves(view, 4):
                 times = [t for action in actions if (t := milliseconds(view, action))]
+                if not times:  # Small steps did not change the picture, so try a slider's ends.
+                    handle = view.locator(".widget-slider", has_text=label).locator(".noUi-handle")
+                    leaps = [partial(handle.press, key) for key in ["End", "Home"] * handle.count()]
+                    times = [t for leap in leaps if (t := milliseconds(view, leap))]
                 medians += [median(times)] if times else []
                 found = (
                     f"{median(times):5.0f} ms, at worst {max(times):.0f}" if times else "no change"

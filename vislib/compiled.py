@@ -24,7 +24,7 @@ def inlined(function: Callable[..., Any]) -> Any:
     """Like `compiled`, for a helper that is pasted into its caller before types are known.
 
     A `compiled` helper is built once alone and again inside its caller, so one that is called from
-    one place only is ready sooner if it is `inlined`.
+    one place only is ready sooner if it is `inlined`. Time both: inlining can also slow a loop.
     """
     return _compile(function, inline="always")
 
@@ -63,7 +63,7 @@ def _digest_of_imported_kernels(function: Callable[..., Any]) -> str:
 
 
 class _PauseCollector(event.Listener):
-    """Compiling makes millions of objects, and searching them for cycles took a sixth of the wait.
+    """Compiling makes millions of objects, and searching them for cycles is a sixth of the wait.
 
     Numba compiles on one thread at a time, and ends the event even after an error.
     """

@@ -59,10 +59,12 @@ def second_chance(
     found, lost = np.flatnonzero(good), np.flatnonzero(~good)
     if len(found) == 0 or len(lost) == 0:
         return
-    found = found[np.argsort(starts[found, 0])]
+    # Sweeping across a column of points would visit every one.
+    along = starts if np.ptp(starts[:, 0]) >= np.ptp(starts[:, 1]) else starts[:, ::-1]
+    found = found[np.argsort(along[found, 0])]
     nearest = np.zeros((len(lost), min(NEIGHBOURS, len(found))), np.int64)
-    places = np.searchsorted(starts[found, 0], starts[lost, 0])
-    _nearest(starts[found], starts[lost], places, nearest)
+    places = np.searchsorted(along[found, 0], along[lost, 0])
+    _nearest(along[found], along[lost], places, nearest)
     offers = (ends - starts)[found[nearest]]
     new = np.abs(offers - offers[:, :1]).sum(axis=2) > 0.5  # A like start would give a like end.
     new[:, 0] = True

@@ -81,7 +81,9 @@ class _TileScorer:
                 return
             doubtful = np.flatnonzero(np.isnan(scores))
             needed = np.ones(len(doubtful), bool)
-            if doubts > 1 and doubts * min(self.kernel.size, 50) > scores.size:
+            # An exact ZNCC passes quickly over plain rows, so its cost has a ceiling.
+            cost = min(self.kernel.size, 200) if self.template.normalised else self.kernel.size
+            if doubts > 1 and doubts * cost > 4 * scores.size:
                 # Across a plain area, one window's score serves for the whole row.
                 window = self.template.values.shape
                 repeats = repeated_windows(self.image, x, y, scores.shape, window).ravel()
