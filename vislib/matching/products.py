@@ -56,7 +56,11 @@ class _TileScorer:
         else:
             centred = template.planes - self.level[:, None, None]
         kernel = template.weighted(centred)
-        self.spread = float(np.einsum("cij,cij->", kernel, centred))
+        self.spread = (
+            template.spread
+            if template.normalised
+            else float(np.einsum("cij,cij->", kernel, centred))
+        )
         self.gain = float(np.abs(kernel).max()) or 1.0
         self.kernel = (kernel[:1] if formula == OUTLINE else kernel) / self.gain
         self.correlators: dict[type, list[Correlator]] = {}
@@ -132,7 +136,7 @@ class _TileScorer:
         rows, transformed = len(scores), pattern.transform(tile)
         spreads = weights.slide(weights.transform(np.einsum("cij,cij->ij", tile, tile)[None]), rows)
         if template.normalised:
-            sums = [weights.slide(layer[None], rows) for layer in transformed]
+            sums = [weights.slide(layer[None].copy(), rows) for layer in transformed]
             for S in sums:
                 windows.subtract_squares(spreads.ravel(), S.ravel(), 1 / template.area)
         if template.formula != OUTLINE:

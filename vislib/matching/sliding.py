@@ -32,8 +32,9 @@ class Correlator:
             return
         # Correlation with K is multiplication by the conjugate of its transform.
         if plan.fft_axes == 2:
-            self.factors = fft.fft(fft.rfft(kernel, plan.tile[1]), plan.tile[0], axis=1)
-            np.conjugate(self.factors, out=self.factors)
+            # conj(FFT(a)) is the unscaled inverse FFT of conj(a), and a is the smaller array.
+            rows = fft.rfft(kernel, plan.tile[1]).conj()
+            self.factors = fft.ifft(rows, plan.tile[0], axis=1, norm="forward")
         else:
             spectrum = fft.rfft(kernel, plan.tile[0], axis=1)
             frequencies = spectrum.shape[1]
@@ -48,16 +49,16 @@ class Correlator:
         return fft.rfft(tile, axis=1) if self.plan.fft_axes == 1 else fft.rfft2(tile)
 
     def slide(self, tile: np.ndarray, rows: int) -> np.ndarray:
-        """At least the first `rows` rows of the result, from a transformed tile."""
+        """At least the first `rows` rows of the result. It may overwrite the transformed tile."""
         height, width = self.plan.tile
         if self.plan.fft_axes == 0:
             result = np.zeros((rows, width), tile.dtype)
             _add_products(tile.ravel(), self.offsets, self.factors, result.ravel())
             return result
         if self.plan.fft_axes == 2:
-            spectrum = tile[0] * self.factors[0]
-            for channel in range(1, len(tile)):
-                spectrum += tile[channel] * self.factors[channel]
+            spectrum, *others = np.multiply(tile, self.factors, out=tile)
+            for channel in others:
+                spectrum += channel
             return fft.irfft(fft.ifft(spectrum, axis=0, overwrite_x=True)[:rows], width)
         spectrum = np.empty((tile.shape[1], width - self.width + 1), tile.dtype)
         pairs, factors, sums = (a.view(a.real.dtype) for a in (tile, self.factors, spectrum))
