@@ -22,6 +22,7 @@ _MOMENTUM = 0.5
 # While the target is lost, the search widens by this many target sizes a frame.
 _SEARCH_SPEED = 0.5
 _SMALLEST_SIDE = 4.0
+_CACHE_LINE = 64  # Reading one byte fetches this many.
 _CORE_SHARES = np.geomspace(1, 0.6, 18)
 
 
@@ -89,7 +90,7 @@ class ParticleTracker:
         rng: Seed = 0,
         record: bool = False,
     ) -> None:
-        count = whole_number(count, "count", at_least=1, at_most=1e7)
+        self._count = whole_number(count, "count", at_least=1, at_most=1e7)
         self._noise = number(noise, "noise", at_least=0, at_most=100)
         self._sharpness = number(sharpness, "sharpness", above=0, at_most=1e6)
         self._rate = number(learning_rate, "learning_rate", at_least=0, at_most=1)
@@ -112,7 +113,7 @@ class ParticleTracker:
         self._high = np.maximum([*(extent - 1), largest], self._state)
 
         self.filter = ParticleFilter(
-            np.tile(self._state, (count, 1)),
+            np.tile(self._state, (self._count, 1)),
             self._move,
             self._log_likelihood,
             resampling=resampling,
@@ -125,6 +126,7 @@ class ParticleTracker:
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
         frame = self._footage.convert(frame)
+        _fetch_ahead(frame, self._box, self._count)
         cloud = self.filter.step(frame)
         best = float(self._scores.max())
         if lost := self._monitor.update(best):
@@ -168,3 +170,14 @@ class ParticleTracker:
     def _boxes_of(self, states: np.ndarray) -> np.ndarray:
         sizes = self._size[:, None] * np.exp(states[:, 2])
         return np.concatenate([states.T[:2] - (sizes - 1) / 2, sizes]).T.copy()
+
+
+def _fetch_ahead(frame: np.ndarray, box: Box, count: int) -> None:
+    """Bring the region that most particles will read into the processor's cache, row by row.
+
+    Their scattered reads would each wait for memory. That matters only if the region is large, and
+    fetching pays only if there are enough particles to read most of it.
+    """
+    if 5000 < box.width * box.height < 1000 * count:
+        region = frame[box.scaled(1.8).clipped(frame.shape).slices]
+        region[:, :: _CACHE_LINE // frame.shape[2], 0].copy()
