@@ -46,6 +46,14 @@ def test_otb_sequences_with_more_pictures_than_boxes(tmp_path, name, count, firs
     np.testing.assert_allclose(levels, (first + np.arange(3)) % 256, atol=0.5)
 
 
+def test_sequences_and_their_targets_come_in_counting_order(tmp_path):
+    numbers, text = [10, 2, 31, 1, 4], "5,7,20,20\n" * 3
+    for n in numbers:
+        make(tmp_path / f"clip{n}", {f"groundtruth_rect.{k}.txt": text for k in numbers})
+    names = [sequence.name for sequence in read_sequences(tmp_path)]
+    assert names == [f"clip{n}.{k}" for n in sorted(numbers) for k in sorted(numbers)]
+
+
 def test_several_truth_files_and_litter(tmp_path):
     one, two = "groundtruth_rect.1.txt", "groundtruth_rect.2.txt"
     make(tmp_path / "Jogging", {one: "1,1,5,5\n" * 3, two: "9,1,5,5\n" * 3})

@@ -129,12 +129,12 @@ def _as_sequences(item: object, name: str) -> list[Sequence]:
 
 
 def _sequences_under(folder: Path, name: str, depth: int) -> Iterator[Sequence]:
-    entries = [p for p in natsorted(folder.iterdir(), str) if not p.name.startswith((".", "__"))]
+    entries = [p for p in folder.iterdir() if not p.name.startswith((".", "__"))]
     truths = [p for p in entries if p.name.startswith(_OTB_TRUTH) and p.suffix == ".txt"]
     truths = truths or [p for p in entries if p.name in ("groundtruth.txt", "groundtruth.csv")]
     if len(truths) > 1:
         truths = [path for path in truths if path.read_bytes().strip()]  # Human4 has an empty one.
-    for path in truths:
+    for path in natsorted(truths, str):
         target = "".join(path.suffixes[:-1]) if len(truths) > 1 else ""
         yield _read_sequence(name + target, path, entries)
     if truths:
@@ -143,7 +143,7 @@ def _sequences_under(folder: Path, name: str, depth: int) -> Iterator[Sequence]:
         raise OSError(
             f"{folder} has frames but no groundtruth.txt; add it, or move the folder away"
         )
-    for inner in filter(Path.is_dir, entries if depth < 3 else []):
+    for inner in natsorted(filter(Path.is_dir, entries if depth < 3 else []), str):
         inner_name = f"{name}/{inner.name}" if depth and inner.name != folder.name else inner.name
         yield from _sequences_under(inner, inner_name, depth + 1)
 
@@ -151,7 +151,7 @@ def _sequences_under(folder: Path, name: str, depth: int) -> Iterator[Sequence]:
 def _read_sequence(name: str, truth_file: Path, entries: list[Path]) -> Sequence:
     truth = read_boxes(truth_file)
     sources = [p for p in entries if p.name in _FRAME_FOLDERS and p.is_dir()]
-    sources = sources or [p for p in entries if p.suffix.lower() in _VIDEO_ENDINGS]
+    sources = sorted(sources or (p for p in entries if p.name.lower().endswith(_VIDEO_ENDINGS)))
     if len(sources) > 1:
         raise OSError(f"both {sources[0]} and {sources[1]} could be the frames; keep one there")
     source = sources[0] if sources else truth_file.parent
