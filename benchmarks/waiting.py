@@ -42,13 +42,17 @@ def run(path: Path, cache: str) -> tuple[float, float]:
 
 def main() -> None:
     print(f"import vislib: {import_seconds() * 1e3:.0f} ms\n")
-    print("| Chapter | Compiling, with an empty cache | Whole run, cached |\n|---|---|---|")
-    for path in sorted(NOTEBOOKS.glob("[01][0-9]_*.ipynb")):
-        if sys.argv[1:] and path.name[:2] not in sys.argv[1:]:
-            continue
-        with TemporaryDirectory() as cache:
-            (_, compiling), (warm, _) = run(path, cache), run(path, cache)
-        print(f"| {path.name[:2]} | {compiling:.1f} s | {warm:.1f} s |", flush=True)
+    print("| Chapter | Compiling, with an empty cache | Compiling, in order | Whole run, cached |")
+    print("|---|---|---|---|")
+    with TemporaryDirectory() as shared:
+        for path in sorted(NOTEBOOKS.glob("[01][0-9]_*.ipynb")):
+            if sys.argv[1:] and path.name[:2] not in sys.argv[1:]:
+                continue
+            with TemporaryDirectory() as empty:
+                (_, alone), (warm, _) = run(path, empty), run(path, empty)
+            _, in_order = run(path, shared)
+            times = " | ".join(f"{seconds:.1f} s" for seconds in (alone, in_order, warm))
+            print(f"| {path.name[:2]} | {times} |", flush=True)
 
 
 if __name__ == "__main__":
