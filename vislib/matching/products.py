@@ -136,6 +136,7 @@ class _TileScorer:
         rows, transformed = len(scores), pattern.transform(tile)
         spreads = weights.slide(weights.transform(np.einsum("cij,cij->ij", tile, tile)[None]), rows)
         if template.normalised:
+            # Sliding overwrites a layer, and the pattern needs it next.
             sums = [weights.slide(layer[None].copy(), rows) for layer in transformed]
             for S in sums:
                 windows.subtract_squares(spreads.ravel(), S.ravel(), 1 / template.area)
