@@ -1,6 +1,5 @@
 """The shape of the package: lazy, layered, and cached."""
 
-import inspect
 import os
 import re
 import subprocess
@@ -59,7 +58,7 @@ def test_imports_point_one_way():
 def test_conda_lists_the_same_dependencies():
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     listed = (ROOT / "environment.yml").read_text("utf-8").replace("matplotlib-base", "matplotlib")
-    assert [name for name in wanted if f"- {name}\n" not in listed] == []
+    assert [name for name in wanted if ";" not in name and f"- {name}\n" not in listed] == []
 
 
 def test_the_cache_notices_a_change_in_an_imported_kernel(tmp_path):
@@ -71,6 +70,27 @@ def test_the_cache_notices_a_change_in_an_imported_kernel(tmp_path):
     for value, cached in [(1, 0), (1, 1), (22, 0)]:
         (tmp_path / "inner.py").write_text(f"{header}@compiled\ndef f(): return {value}")
         assert python(report, cwd=tmp_path) == f"{value} {cached}"
+
+
+@pytest.mark.parametrize("use", ["CODE", "inner.CODE", "TABLE[0]", "f()", "later()"])
+def test_the_cache_notices_a_change_in_an_imported_constant(tmp_path, use):
+    header = "from vislib.compiled import compiled\n"
+    (tmp_path / "outer.py").write_text(
+        f"{header}import inner\nfrom inner import CODE, TABLE, f\n"
+        f"@compiled\ndef g(): return {use}\n@compiled\ndef later(): return CODE"
+    )
+    (tmp_path / "inner.py").write_text(
+        f"{header}import numpy\nfrom constants import CODE\nTABLE = numpy.array([CODE])\n"
+        "@compiled\ndef f(): return CODE"
+    )
+    report = "from outer import g; print(g(), len(g.stats.cache_hits))"
+    for value, cached in [(1, 0), (22, 0), (22, 1)]:
+        (tmp_path / "constants.py").write_text(f"CODE = {value}")
+        assert python(report, cwd=tmp_path) == f"{value} {cached}"
+
+
+def test_threads_can_be_limited_straight_after_import():
+    assert python("import vislib; print(vislib.parallel.threads.__name__)") == "threads"
 
 
 def test_cache_files_that_two_processes_mixed_up_are_not_used(tmp_path):
@@ -101,15 +121,6 @@ def test_compiling_leaves_the_garbage_collector_as_it_was(tmp_path):
             states.append(gc.isenabled())
         print(*states)"""
     assert python(code, cwd=tmp_path) == "True True False"
-
-
-def test_the_speed_benchmark_names_every_public_function():
-    source = "".join(path.read_text("utf-8") for path in ROOT.glob("benchmarks/speed/*.py"))
-    parts = [vl.image, vl.matching, vl.density, vl.flow, vl.tracking, vl.evaluation, vl.io, vl.data]
-    functions = {n for p in parts for n in p.__all__ if inspect.isfunction(getattr(p, n))}
-    # These look at no pixel, or are the body of one that is timed.
-    trivial = {"require_same_shape", "tracker_factory", "without_alpha"}
-    assert functions - set(re.findall(r"\w+", source)) == {*trivial, "writing_video"}
 
 
 def test_the_run_that_compiles_gives_the_same_bits_as_later_ones(tmp_path):

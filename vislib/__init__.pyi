@@ -7,6 +7,7 @@ from . import geometry as geometry
 from . import image as image
 from . import io as io
 from . import matching as matching
+from . import parallel as parallel
 from . import plot as plot
 from . import tracking as tracking
 from . import widgets as widgets

@@ -2,14 +2,16 @@
 
 import gc
 import hashlib
-import inspect
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import caching, event
-from numba.extending import is_jitted
 
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -30,9 +32,6 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    # Numba notices a change to a kernel's own file only. Its cache is filed under the qualified
-    # name, so a digest of the imported kernels in that name makes it notice theirs too.
-    function.__qualname__ += _digest_of_imported_kernels(function)
     options |= {"no_cfunc_wrapper": True}  # Nothing calls it from C, and it compiles sooner.
     # A kernel left as a call exists in several copies that round differently. Which one runs
     # depends on what came from the cache, so the first run would differ from later ones.
@@ -43,23 +42,54 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
 
 
 class _CheckedCache(caching.FunctionCache):
-    """Two processes that compile one kernel for two dtypes at once can pick the same file name.
+    """Numba's cache, kept from running the wrong code, and from ending a run."""
 
-    Numba would from then on run one dtype's code on the other's bytes.
-    """
+    def _index_key(self, types: tuple, codegen: Any) -> tuple:
+        # Numba notices a change to a kernel's own file only, but builds in all that it imports.
+        inputs = repr([sorted(_FAST_MATH), *_built_in(self._py_func, set())])
+        return *super()._index_key(types, codegen), hashlib.sha256(inputs.encode()).hexdigest()
 
     def load_overload(self, types: tuple, context: Any) -> Any:
+        # Two processes that compile one kernel for two dtypes at once can pick the same file name.
         found = super().load_overload(types, context)
         return found if found is None or found.signature.args == types else None
 
+    def save_overload(self, types: tuple, result: Any) -> None:
+        with suppress(OSError):  # A full disk costs only the next run's wait.
+            super().save_overload(types, result)
 
-def _digest_of_imported_kernels(function: Callable[..., Any]) -> str:
-    sources = [
-        kernel.py_func.__qualname__.encode() + Path(inspect.getfile(kernel.py_func)).read_bytes()
-        for kernel in function.__globals__.values()
-        if is_jitted(kernel) and kernel.__module__ != function.__module__
-    ]
-    return "_" + hashlib.sha256(b"".join(sources)).hexdigest()[:8] if sources else ""
+
+def _built_in(value: Any, seen: set[int]) -> Iterator[object]:
+    """What Numba freezes into a kernel that refers to `value`: code and constants, at any depth."""
+    value = getattr(value, "py_func", value)
+    if isinstance(value, CodeType):
+        yield value.co_code, value.co_names
+        yield from _built_in(value.co_consts, seen)
+    elif isinstance(value, FunctionType):
+        if id(value) not in seen:
+            seen.add(id(value))
+            yield from _built_in((value.__code__, value.__defaults__, *_globals_of(value)), seen)
+    elif isinstance(value, tuple):
+        yield len(value), getattr(value, "_fields", None)
+        for item in value:
+            yield from _built_in(item, seen)
+    elif isinstance(value, np.ndarray):
+        yield value.dtype, value.shape, value.tobytes()
+    elif isinstance(value, Number | str | type | np.dtype | np.generic | Enum):
+        yield value, getattr(value, "_fields", None)
+
+
+def _globals_of(function: FunctionType) -> list[object]:
+    """The globals that a function names, and those that it names in modules other than NumPy."""
+    names = sorted(_names_in(function.__code__))
+    found = [function.__globals__[name] for name in names if name in function.__globals__]
+    modules = [value for value in found if isinstance(value, ModuleType) and value is not np]
+    return found + [vars(module).get(name) for module in modules for name in names]
+
+
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(value) for value in code.co_consts if isinstance(value, CodeType))
+    return set(code.co_names).union(*inner)
 
 
 class _PauseCollector(event.Listener):
