@@ -1,25 +1,18 @@
-import signal
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import tifffile
-from movie_files import cut_short, write_movie
+from movie_files import write_movie
 from PIL import Image
 
 import vislib as vl
-from vislib.cli import main
 
 SCENE = vl.data.moving_target(frames=24)
 BOX = ",".join(map(str, SCENE.boxes[0]))
 
 
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def clip(tmp_path):
     write_movie(tmp_path / "in.mp4", SCENE.frames)
-    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
 
 
 def test_track_prints_what_the_library_returns(run, tmp_path):
@@ -83,31 +76,6 @@ def test_errors_are_one_line_and_change_nothing(run, tmp_path, words, message):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
-def test_a_cut_video_keeps_its_rows_and_the_old_file(run, tmp_path):
-    cut_short(tmp_path / "in.mp4", 0.8)
-    (tmp_path / "a.csv").write_text("precious")
-    status, _, err = run("track", "in.mp4", "--box", BOX, "--csv", "a.csv", "--video", "a.mp4")
-    rows = len(vl.read_boxes("a.partial.csv"))
-    assert (status, (tmp_path / "a.csv").read_text()) == (1, "precious")
-    assert 0 < rows == len(vl.read_video("a.mp4")) < 24
-    assert f"up to frame {rows - 1} in" in err
-    assert "a.partial.csv" in err
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows sends Ctrl-C to a whole console")
-def test_ctrl_c_keeps_the_rows_and_a_playable_video(tmp_path):
-    vl.write_video(tmp_path / "in.mp4", [SCENE.frames[0]] * 2000)
-    words = "track", "in.mp4", "--box", BOX, "--video", "a.mp4"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-m", "vislib", *words], cwd=tmp_path, **pipes) as job:
-        lines = [job.stdout.readline() for _ in range(4)]
-        job.send_signal(signal.SIGINT)
-        lines += job.stdout.readlines()
-        assert f"interrupted; kept the results up to frame {len(lines) - 2}" in job.stderr.read()
-    assert job.returncode == 130
-    assert len(vl.read_video(tmp_path / "a.mp4")) == len(lines) - 1 < 2000
-
-
 def test_match(run):
     Image.fromarray(SCENE.frames[0]).save("page.png")
     Image.fromarray(SCENE.frames[0, 180:220, 30:80]).convert("RGBA").save("$part$.png")
@@ -126,6 +94,39 @@ def test_flow(run):
     assert "x 3.00 px, y -2.00 px" in out
     np.testing.assert_allclose(vl.io.read_flow("a.flo")[60, 60], (3, -2), atol=0.05)
     assert vl.read_image("a.png").std() > 20
+    assert run("flow", "a.tif", "b.tif", "--flo", "b.flo", "--all-vectors")[0] == 0
+    known = np.isfinite(vl.io.read_flow("a.flo")[..., 0])
+    np.testing.assert_array_equal(known, vl.optical_flow(*pair).valid)
+    assert np.isfinite(vl.io.read_flow("b.flo")).all()
+
+
+def test_a_picture_may_not_become_a_frame(run, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for i, frame in enumerate(SCENE.frames):
+        Image.fromarray(frame).save(f"frames/{i}.png")
+    np.savetxt("frames/groundtruth.txt", SCENE.boxes, delimiter=",")
+    for command in (["track", "frames", "--box", BOX], ["evaluate", "."]):
+        status, _, err = run(*command, "--picture", "frames/track.png")
+        assert status == 1
+        assert "would be a frame of the next run" in err
+    assert run("track", "frames", "--box", BOX, "--picture", "frames/track.pdf")[0] == 0
+
+
+@pytest.mark.parametrize(("interval", "shown"), [(5, 5), (1e-5, 1 / 30), (86400, 1 / 30)])
+def test_times_are_true_and_the_annotated_video_can_be_played(run, interval, shown):
+    notes = {"axes": "TYX", "TimeIncrement": interval}
+    tifffile.imwrite("a.ome.tif", SCENE.frames[:6, ..., 0], metadata=notes)
+    assert run("track", "a.ome.tif", "--box", BOX, "--csv", "a.csv", "--video", "a.mp4")[0] == 0
+    table = np.loadtxt("a.csv", delimiter=",", skiprows=1)
+    np.testing.assert_allclose(table[:, 1], interval * np.arange(6))
+    np.testing.assert_allclose([t for t, _ in vl.read_video("a.mp4").timed()], shown * np.arange(6))
+
+
+def test_evaluate_a_video_with_its_truth(run):
+    np.savetxt("boxes.txt", SCENE.boxes, delimiter=",")
+    status, out, _ = run("evaluate", "in.mp4", "--truth", "boxes.txt", "--method", "mean-shift")
+    assert status == 0
+    assert float(out.splitlines()[1].split()[1]) > 0.6
 
 
 def test_evaluate(run, tmp_path):

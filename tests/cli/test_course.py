@@ -12,6 +12,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tools.browser import wait_until_listening
+from vislib.cli import main
 from vislib.cli.course import RECORD, copy_course
 
 ROOT = Path(__file__).parents[2]
@@ -48,6 +49,36 @@ def test_a_damaged_record_overwrites_nothing(folders, record):
     (mine / RECORD).write_text(record)
     assert copy_course(source, mine) == ["a.ipynb"]
     assert (mine / "a.ipynb").read_text() == "my work"
+
+
+def test_a_complete_read_only_copy_is_left_as_it_is(folders, monkeypatch):
+    source, mine = folders
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Permissions would not stop root.
+    assert copy_course(source, mine) == []
+    (source / "a.ipynb").write_text("second edition")
+    (mine / RECORD).unlink()
+    assert copy_course(source, mine) == ["a.ipynb"]
+    (mine / "b.ipynb").unlink()
+    with pytest.raises(PermissionError, match=r"b\.ipynb is write-protected"):
+        copy_course(source, mine)
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        ("--no-browser mine", "--no-browser"),
+        ("--port 8899 mine -y", "--port 8899 -y"),
+        ("--port=8899 mine", "--port=8899"),
+        ("mine --ip 127.0.0.1", "--ip 127.0.0.1"),
+    ],
+)
+def test_the_folder_may_stand_anywhere_among_the_options(tmp_path, monkeypatch, words, options):
+    monkeypatch.chdir(tmp_path)
+    launched = []
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", launched.extend)
+    assert main(["lab", *words.split()]) == 0
+    assert [path.name for path in tmp_path.iterdir()] == [Path.cwd().name] == ["mine"]
+    assert [word for word in launched[1:] if word != "--allow-root"] == options.split()
 
 
 def test_the_wheel_carries_the_course_and_no_solutions(tmp_path):

@@ -105,3 +105,45 @@ def test_bad_sequences():
         Sequence("a", frames, [[np.nan] * 4])
     with pytest.raises(ValueError, match="give a Video or a list"):
         Sequence("a", iter(frames), [(1, 2, 3, 4)])
+
+
+@pytest.mark.parametrize("name", ["GroundTruth.txt", "GROUNDTRUTH_RECT.TXT", "truth.csv"])
+def test_loose_pictures_are_read_or_named_but_never_left_out(tmp_path, name):
+    make(tmp_path / "Dog", {"groundtruth.txt": "1,2,3,4\n" * 3})
+    make(tmp_path / "Cat", {name: "1,2,3,4\n" * 3}, pictures=".")
+    assert [sequence.name for sequence in read_sequences(tmp_path)] == ["Cat", "Dog"]
+    (tmp_path / "Cat" / name).rename(tmp_path / "Cat" / "boxes.txt")
+    with pytest.raises(OSError, match="Cat has frames but no groundtruth"):
+        read_sequences(tmp_path)
+
+
+def test_a_video_with_its_truth_file(tmp_path):
+    video = tmp_path / "Dog" / "video.mp4"
+    video.parent.mkdir()
+    vl.write_video(video, np.zeros((3, 32, 32), np.uint8))
+    with pytest.raises(OSError, match="Dog has frames but no groundtruth"):
+        read_sequences(tmp_path)
+    with pytest.raises(OSError, match="--truth"):
+        read_sequences(video)
+    (tmp_path / "mine.txt").write_text("5,6,7,8\n" * 3)
+    assert read_sequences(video, truth=tmp_path / "mine.txt")[0].truth[0].tolist() == [5, 6, 7, 8]
+    (video.parent / "truth.csv").write_text("x,y,width,height\n" + "1,2,3,4\n" * 3)
+    for path in (tmp_path, video.parent, video):
+        assert read_sequences(path)[0].truth.tolist() == [[1, 2, 3, 4]] * 3
+
+
+@pytest.mark.parametrize("first_row", [1, 6])
+def test_tiger1_starts_at_its_sixth_picture(tmp_path, first_row):
+    rows = "".join(f"{number},7,20,20\n" for number in range(first_row, 9))
+    (sequence,) = read_sequences(make(tmp_path / "Tiger1", {"groundtruth_rect.txt": rows}, 8))
+    pairs = [(round(frame.mean()), box[0] + 1) for frame, box in sequence.labelled_frames()]
+    assert pairs == [(6, 6), (7, 7), (8, 8)]
+
+
+def test_an_error_keeps_the_scores_of_finished_sequences(tmp_path):
+    for name in ("Cat", "Dog"):
+        make(tmp_path / name, {"groundtruth.txt": "1,2,3,4\n" * 3})
+    (tmp_path / "Dog" / "img" / "0003.jpg").write_bytes(b"not a picture")
+    with pytest.raises(OSError, match="Dog broke") as caught:
+        vl.evaluate(tmp_path, "still")
+    assert caught.value.__notes__[0].splitlines()[-1].split() == ["Cat", "0.952"]

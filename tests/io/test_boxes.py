@@ -68,7 +68,7 @@ def test_a_title_in_another_encoding_does_no_harm(read):
 
 @pytest.mark.parametrize(
     "absent",
-    ["NaN,NaN,NaN,NaN", "nan", "NA,NA,NA,NA", "#N/A,#N/A,#N/A,#N/A", "0,0,0,0", "-1,-1,-1,-1"],
+    ["NaN,NaN,NaN,NaN", "nan", "NA,NA,NA,NA", "#N/A,#N/A,#N/A,#N/A", "0,0,0,0", "-1,-1,-1,-1", "0"],
 )
 def test_an_absent_target_keeps_its_row(read, absent):
     boxes = read(f"{absent}\n1,2,3,4\n{absent}\n")
@@ -150,3 +150,28 @@ def test_the_text_of_a_track():
         "10,0,100,0,30,40,1,0",
         "12,0.066667,1.25,2,30,40,0.25,1",
     ]
+
+
+@pytest.mark.parametrize("title", ["", "Clip 3\n", "x,y,w,h\n"])
+@pytest.mark.parametrize(
+    "row", ["1O,2O,30,40", "lO,2O,3O,4O", "10px,20px,30px,40px", "?,?,?,?", "1O,2O,30", "a,b,c,40"]
+)
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_damaged_first_row_is_not_taken_for_a_title(read, title, row, separator):
+    with pytest.raises(OSError, match=f"line {2 if title else 1}:"):
+        read(f"{title}{row}\n11,21,30,40\n".replace(",", separator))
+
+
+def test_column_numbers_from_pandas_are_not_a_box(read):
+    with pytest.raises(OSError, match=r"line 1:.*pandas"):
+        read("0,1,2,3\n10,20,30,40\n")
+
+
+@pytest.mark.parametrize("title", ["Run 3, 2024-01-05", "Camera 2 at 10:30", "px,px,px,px"])
+def test_titles_may_hold_numbers(read, title):
+    np.testing.assert_array_equal(read(f"{title}\n#\nClip\n1,2,3,4"), [[1, 2, 3, 4]])
+
+
+def test_fiji_gives_its_bounding_box_and_not_its_centroid(read):
+    boxes = read(" ,Area,X,Y,BX,BY,Width,Height\n1,600,25.000,50.000,10,40,30,20\n")
+    np.testing.assert_array_equal(boxes, [[10, 40, 30, 20]])

@@ -10,7 +10,9 @@ from vislib.io import read_flow, write_flow
 FIELD = np.random.default_rng(0).normal(0, 9, (5, 7, 2)).astype(np.float32)
 
 
-@pytest.mark.parametrize("given", [FIELD, np.asfortranarray(FIELD, ">f8"), Flow(FIELD, None)])
+@pytest.mark.parametrize(
+    "given", [FIELD, np.asfortranarray(FIELD, ">f8"), Flow(FIELD, np.ones(FIELD.shape[:2], bool))]
+)
 def test_files_are_the_same_as_opencvs(tmp_path, given):
     write_flow(tmp_path / "ours.flo", given)
     cv2.writeOpticalFlow(str(tmp_path / "theirs.flo"), FIELD)
@@ -45,3 +47,12 @@ def test_a_refused_field_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="shape"):
         write_flow(tmp_path / "a.flo", np.zeros((4, 4, 4, 3)))
     np.testing.assert_array_equal(read_flow(tmp_path / "a.flo"), FIELD)
+
+
+def test_vectors_that_are_not_valid_are_written_as_unknown(tmp_path):
+    valid = np.random.default_rng(0).random(FIELD.shape[:2]) < 0.5
+    masked = np.ma.masked_array(FIELD, np.dstack([~valid] * 2))
+    for given in (Flow(FIELD, valid), masked):
+        write_flow(tmp_path / "a.flo", given)
+        expected = np.where(valid[..., None], FIELD, np.nan)
+        np.testing.assert_array_equal(read_flow(tmp_path / "a.flo"), expected)

@@ -3,6 +3,7 @@ import zlib
 
 import imagecodecs
 import numpy as np
+import pillow_heif
 import pytest
 import tifffile
 from movie_files import cut_short
@@ -127,3 +128,50 @@ def test_missing_files_and_folders(tmp_path):
         vl.read_image(tmp_path / "a.png")
     with pytest.raises(IsADirectoryError, match="read_video"):
         vl.read_image(tmp_path)
+
+
+@pytest.mark.parametrize("ending", ["heic", "avif"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_phone_photographs_are_upright(tmp_path, ending, orientation):
+    picture, path = Image.fromarray(PHOTO), tmp_path / f"a.{ending}"
+    picture.getexif()[274] = orientation
+    exif = picture.getexif().tobytes()
+    if ending == "heic":
+        pillow_heif.encode("RGB", picture.size, picture.tobytes(), path, exif=exif, quality=95)
+    else:
+        picture.save(path, exif=exif, quality=95)
+    shown = np.asarray(ImageOps.exif_transpose(picture), float)
+    assert np.abs(vl.read_image(path) - shown).mean() < 4
+    assert vl.read_video(tmp_path)[0].shape == shown.shape
+    with pytest.raises(OSError, match=f"a.{ending} is damaged"):
+        vl.read_image(cut_short(path))
+
+
+@pytest.mark.parametrize(("ending", "bits"), [("heic", 10), ("avif", 10), ("avif", 12)])
+def test_deep_photographs_fill_sixteen_bits(tmp_path, ending, bits):
+    ramp = np.broadcast_to(np.linspace(0, 65535, 512)[:, None], (16, 512, 3)).astype(np.uint16)
+    ramp, path = np.ascontiguousarray(ramp), tmp_path / f"a.{ending}"
+    if ending == "heic":
+        pillow_heif.encode("RGB;16", (512, 16), ramp.tobytes(), path, quality=-1)
+    else:
+        path.write_bytes(imagecodecs.avif_encode(ramp >> 16 - bits, bitspersample=bits))
+    np.testing.assert_allclose(vl.read_image(path), ramp, atol=130)
+
+
+def test_white_is_zero_with_alpha_or_a_sign(tmp_path):
+    path, options = tmp_path / "a.tif", {"photometric": "miniswhite"}
+    tifffile.imwrite(path, DEEP[..., :2], extrasamples=["unassalpha"], **options)
+    expected = np.dstack([65535 - DEEP[..., 0], DEEP[..., 1]])
+    np.testing.assert_array_equal(vl.read_image(path), expected, strict=True)
+    tifffile.imwrite(path, np.int16([[-32768, 0, 32767]]), **options)
+    np.testing.assert_array_equal(vl.read_image(path), np.int16([[32767, -1, -32768]]), strict=True)
+
+
+@pytest.mark.parametrize(("photometric", "own"), [("minisblack", 1), ("rgb", 3)])
+def test_only_an_extra_sample_that_is_alpha_becomes_alpha(tmp_path, photometric, own):
+    path, samples = tmp_path / "a.tif", np.full((5, 6, own + 1), 40, np.uint8)
+    samples[..., -1] = 51
+    expected = {"unspecified": [40] * own, "unassalpha": [40] * own + [51]}
+    for kind, pixel in (expected | {"assocalpha": [200] * own + [51]}).items():
+        tifffile.imwrite(path, samples, photometric=photometric, extrasamples=[kind])
+        assert np.atleast_3d(vl.read_image(path))[2, 2].tolist() == pixel

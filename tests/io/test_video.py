@@ -205,7 +205,7 @@ def test_a_stack_with_two_axes_is_not_taken_for_one(tmp_path):
         ("a.mp4", b"", "is empty"),
         ("a.mp4", b"not a video at all", "export it as MP4"),
         ("a.braw", b"not a video at all", r"\.braw"),
-        ("a.heic", b"x", "is HEIC"),
+        ("a.dng", b"x", "is camera raw"),
         ("a.jpg", b"x", "single picture"),
     ],
 )

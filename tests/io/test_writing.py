@@ -63,3 +63,32 @@ def test_unused_path(tmp_path):
     (tmp_path / "a.csv").touch()
     (tmp_path / "a-2.csv").touch()
     assert unused_path(tmp_path / "a.csv").name == "a-3.csv"
+
+
+@pytest.mark.parametrize("gains", [np.linspace(0.1, 1, 12), np.linspace(1, 0.5, 12)])
+@pytest.mark.parametrize("given", [list, iter])
+def test_deep_frames_that_drift_are_not_clipped(tmp_path, gains, given):
+    frames = [(gain * (3000 + 4.0 * numbered_frames(1)[0])).astype(np.uint16) for gain in gains]
+    vl.write_video(tmp_path / "a.mp4", given(frames), crf=1)
+    written = np.array(list(vl.read_video(tmp_path / "a.mp4")))
+    assert ((written > 2) & (written < 253)).mean() > 0.999
+    if given is list:  # One scale serves them all, so the drift itself can be seen.
+        assert np.corrcoef(written.mean(axis=(1, 2, 3)), gains)[0, 1] > 0.9999
+
+
+def test_deep_colour_video_keeps_its_brightness(tmp_path):
+    dim = numbered_frames(4) // 10
+    source = write_movie(tmp_path / "a.mov", dim, codec="libx265", pixels="yuv420p10le")
+    vl.write_video(tmp_path / "b.mp4", vl.read_video(source), crf=10)
+    assert np.abs(np.array(list(vl.read_video(tmp_path / "b.mp4")), float) - dim).mean() < 3
+
+
+def test_a_draft_is_made_in_the_output_folder_with_ordinary_permissions(tmp_path):
+    (tmp_path / "plain").touch()
+    with replacing(tmp_path / "a.csv") as draft:
+        assert draft.parent == tmp_path
+    assert (tmp_path / "a.csv").stat().st_mode == (tmp_path / "plain").stat().st_mode
+    (tmp_path / "a.csv").chmod(0o600)
+    private = (tmp_path / "a.csv").stat().st_mode
+    with replacing(tmp_path / "a.csv") as draft:
+        assert draft.stat().st_mode == private

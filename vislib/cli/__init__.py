@@ -4,12 +4,15 @@ import atexit
 import gc
 import logging
 import sys
+import warnings
 
 import typer
 
 from vislib.cli.course import lab
 from vislib.cli.evaluating import evaluate
+from vislib.cli.messages import complain
 from vislib.cli.pairs import flow, match
+from vislib.cli.signals import on_ending
 from vislib.cli.tracking import track
 
 app = typer.Typer(
@@ -31,7 +34,9 @@ def main(arguments: list[str] | None = None) -> int:
     # Searching Numba's objects for cycles on the way out would take a quarter of a short command.
     atexit.register(gc.freeze)
     try:
-        return app(arguments or ["--help"], prog_name="vislib", standalone_mode=False) or 0
+        with warnings.catch_warnings(), on_ending(sys.exit):
+            warnings.showwarning = lambda message, *_, **__: complain(message)
+            return app(arguments or ["--help"], prog_name="vislib", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(f"{error.format_message()} See --help.", 2)
     except (OSError, ValueError) as error:
@@ -41,5 +46,5 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    typer.echo(f"vislib: {' '.join(message.splitlines())}", err=True)
+    complain(message)
     return status

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import os
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vislib.io.safe_files import replacing
+from vislib.io.safe_files import is_writable, replacing
 
 FIRST_CHAPTER = "00_start_here.ipynb"
 # Holds the digest of each notebook as it was copied, which tells whether it has been changed.
@@ -20,7 +21,7 @@ def lab(
         list[str] | None,
         typer.Argument(
             metavar="[DIR] [JUPYTER OPTIONS]",
-            help="The folder for your copy (default: vislib-course), then options for JupyterLab.",
+            help="The folder for your copy (default: vislib-course), and options for JupyterLab.",
         ),
     ] = None,
     copy_only: Annotated[
@@ -30,8 +31,7 @@ def lab(
     """Copy the course to a folder and open it. Notebooks that you have changed are kept."""
     from vislib.data import course_folder
 
-    options = list(arguments or [])
-    named = options.pop(0) if options and not options[0].startswith("-") else "vislib-course"
+    named, options = _split_arguments(arguments or [])
     folder = Path(named).expanduser().resolve()
     for name in copy_course(course_folder() / "notebooks", folder):
         typer.echo(f"Kept your {name}. To get the course's version, rename yours.", err=True)
@@ -47,23 +47,41 @@ def lab(
     LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}", *options])
 
 
+def _split_arguments(arguments: list[str]) -> tuple[str, list[str]]:
+    """The folder, wherever it stands, and the options. Jupyter knows which of them take a value."""
+    folders, options, words = [], [], iter(arguments)
+    for word in words:
+        if not word.startswith("-"):
+            folders.append(word)
+            continue
+        from jupyterlab.labapp import LabApp
+
+        takes_value = "=" not in word and word.lstrip("-") not in LabApp().flags
+        options += [word, *islice(words, int(takes_value))]
+    if len(folders) > 1:
+        raise ValueError(f"both {folders[0]} and {folders[1]} could be the folder; name one")
+    return folders[0] if folders else "vislib-course", options
+
+
 def copy_course(source: Path, folder: Path) -> list[str]:
     """Add missing notebooks to `folder`, and update those that are as they were copied.
 
-    Returns the changed notebooks that were kept although the course has another version.
+    Returns those that were kept, as changed or read-only, although the course has another version.
     """
     folder.mkdir(parents=True, exist_ok=True)
     if folder.samefile(source):
         return []
-    copied, kept = _read_record(folder / RECORD), []
+    recorded, kept = _read_record(folder / RECORD), []
+    copied = dict(recorded)
     for original in sorted(source.rglob("*.ipynb")):
         if ".ipynb_checkpoints" in original.parts:
             continue
         name = original.relative_to(source).as_posix()
         target, latest = folder / name, _digest(original)
         present = _digest(target) if target.exists() else None
-        if present not in (None, latest, copied.get(name)):
-            if latest != copied.get(name):
+        changed = present not in (None, latest, copied.get(name))
+        if changed or (present and not is_writable(target)):
+            if latest not in (present, copied.get(name)):
                 kept.append(name)
             continue
         if present != latest:
@@ -71,8 +89,9 @@ def copy_course(source: Path, folder: Path) -> list[str]:
             with replacing(target) as draft:
                 draft.write_bytes(original.read_bytes())
         copied[name] = latest
-    with replacing(folder / RECORD) as draft:
-        draft.write_text(json.dumps({"format": 1, "sha256": copied}, indent=1), encoding="utf-8")
+    if copied != recorded and is_writable(folder / RECORD):
+        with replacing(folder / RECORD) as draft:
+            draft.write_text(json.dumps({"format": 1, "sha256": copied}, indent=1), "utf-8")
     return kept
 
 

@@ -1,18 +1,24 @@
 """``vislib evaluate``: trackers scored on a benchmark."""
 
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import vislib as vl
-from vislib.cli.options import Picture, check_outputs, save_figure
+from vislib.cli.options import Picture, check_outputs, do_all, save_figure
+from vislib.cli.workers import workers
 
 
 def evaluate(
-    folder: Annotated[Path, typer.Argument(help="An OTB or VOT folder, or one sequence of it.")],
+    path: Annotated[
+        Path, typer.Argument(help="An OTB or VOT folder, one sequence of it, or a video.")
+    ],
+    truth: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The true boxes, if they are not beside the frames."),
+    ] = None,
     method: Annotated[
         list[str] | None, typer.Option(help="A tracker; repeat for several. Default: all.")
     ] = None,
@@ -22,12 +28,22 @@ def evaluate(
     picture: Picture = None,
 ) -> None:
     """Score trackers against ground truth, beside a box that never moves."""
-    sequences = vl.evaluation.read_sequences(folder)
-    check_outputs([folder], picture)
+    sequences = vl.evaluation.read_sequences(path, truth=truth)
+    videos = [each.frames.path for each in sequences if isinstance(each.frames, vl.Video)]
+    check_outputs([path], picture, folders_of_frames=filter(Path.is_dir, videos))
     methods = method or list(vl.tracking.METHODS)
-    with ProcessPoolExecutor(jobs) if jobs > 1 else nullcontext() as executor:
-        result = vl.evaluate(sequences, methods, seeds=seeds, restart=restart, executor=executor)
-    typer.echo(f"{result.table(by_sequence=True)}\n\n{result.table()}")
-    if picture:
-        vl.plot.evaluation.curves(result)
-        save_figure(picture)
+    with workers(jobs) if jobs > 1 else nullcontext() as pool:
+        try:
+            result = vl.evaluate(sequences, methods, seeds=seeds, restart=restart, executor=pool)
+        except BaseException as error:
+            with suppress(OSError):
+                for note in getattr(error, "__notes__", []):  # The finished sequences' scores.
+                    typer.echo(note)
+            raise
+
+    def draw() -> None:
+        if picture:
+            vl.plot.evaluation.curves(result)
+            save_figure(picture)
+
+    do_all(lambda: typer.echo(f"{result.table(by_sequence=True)}\n\n{result.table()}"), draw)

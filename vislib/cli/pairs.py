@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import vislib as vl
-from vislib.cli.options import Picture, check_outputs, numbers, save_figure
+from vislib.cli.options import Picture, check_outputs, do_all, numbers, save_figure
 
 
 def match(
@@ -26,14 +26,16 @@ def match(
     searched, wanted = vl.read_image(image), vl.read_image(template)
     check_outputs([image, template], picture)
     matches = vl.find_template(searched, wanted, method, threshold=threshold, scales=sizes)
-    typer.echo("x,y,width,height,score")
-    for found in matches:
-        typer.echo(",".join(f"{value:.10g}" for value in (*found.box, found.score)))
-    if picture:
-        vl.plot.image(searched, title=f"{method}: {len(matches)} found")
-        for found in matches:
-            vl.plot.box(found.box, label=f"{found.score:.3g}")
-        save_figure(picture)
+    rows = [",".join(f"{value:.10g}" for value in (*box, score)) for box, score in matches]
+
+    def draw() -> None:
+        if picture:
+            vl.plot.image(searched, title=f"{method}: {len(matches)} found")
+            for found in matches:
+                vl.plot.box(found.box, label=f"{found.score:.3g}")
+            save_figure(picture)
+
+    do_all(lambda: typer.echo("\n".join(["x,y,width,height,score", *rows])), draw)
 
 
 def flow(
@@ -41,25 +43,37 @@ def flow(
     second: Annotated[Path, typer.Argument(help="The later picture.")],
     flo: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save the vectors, valid or not, as Middlebury .flo."),
+        typer.Option(metavar="FILE", help="Save the valid vectors as Middlebury .flo."),
     ] = None,
+    all_vectors: Annotated[
+        bool, typer.Option("--all-vectors", help="Save those that are not valid too.")
+    ] = False,
     picture: Picture = None,
 ) -> None:
     """Measure the motion of every pixel between two pictures, and print a summary."""
-    import numpy as np
-
     before, after = vl.read_image(first), vl.read_image(second)
     check_outputs([first, second], picture, flo)
     result = vl.optical_flow(before, after)
+
+    def save() -> None:
+        if flo:
+            vl.io.write_flow(flo, result.vectors if all_vectors else result)
+
+    def draw() -> None:
+        if picture:
+            left, right = vl.plot.panels(2)
+            vl.plot.flow.arrows(result, ax=left, picture=before, valid=result.valid, title="motion")
+            vl.plot.flow.colours(result, ax=right, valid=result.valid, title="dark where not valid")
+            save_figure(picture)
+
+    do_all(lambda: _summarise(result), save, draw)
+
+
+def _summarise(result: Any) -> None:
+    import numpy as np
+
     typer.echo(f"valid: {result.valid.mean():.1%} of the pixels")
     if result.valid.any():
         trusted = result.vectors[result.valid]
         typer.echo("median motion: x {:z.2f} px, y {:z.2f} px".format(*np.median(trusted, axis=0)))
         typer.echo(f"99% move less than: {np.quantile(np.hypot(*trusted.T), 0.99):.2f} px")
-    if flo:
-        vl.io.write_flow(flo, result.vectors)
-    if picture:
-        left, right = vl.plot.panels(2)
-        vl.plot.flow.arrows(result, ax=left, picture=before, valid=result.valid, title="motion")
-        vl.plot.flow.colours(result, ax=right, valid=result.valid, title="dark where not valid")
-        save_figure(picture)

@@ -1,18 +1,18 @@
 """``vislib track``: a video in; a CSV, an annotated video and a plot out."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import vislib as vl
-from vislib.cli.options import Picture, check_outputs, numbers, save_figure
-from vislib.io.safe_files import replacing, unused_path
+from vislib.cli.messages import complain
+from vislib.cli.options import Picture, check_outputs, numbers
+from vislib.cli.signals import on_ending
+from vislib.cli.track_outputs import Output, annotated_video, summary_picture, table
 
 _METHODS = "fused, correlation, template, mean-shift, camshift, lucas-kanade or particle."
 
@@ -37,108 +37,82 @@ def track(
     end: Annotated[int | None, typer.Option(help="Stop before this frame.")] = None,
     step: Annotated[int, typer.Option(help="Use every n-th frame.")] = 1,
     rate: Annotated[float | None, typer.Option(help="Frames a second, as for a folder.")] = None,
+    series: Annotated[
+        int | None, typer.Option(help="Which recording of a TIFF that has several, from 0.")
+    ] = None,
 ) -> None:
     """Follow a target through a video, and write one CSV row for each frame.
 
-    After Ctrl-C, or if the video breaks, the results so far are kept. They never replace an
-    existing file: they go beside it, with "partial" in the name.
+    After Ctrl-C, or if the video breaks or the disk fills, the results so far are kept. They never
+    replace an existing file: they go beside it, with "partial" in the name.
     """
     from tqdm import tqdm
 
     target = numbers(box, "--box", "X,Y,W,H")
-    source = vl.read_video(path, start=start, end=end, step=step, rate=rate)
-    check_outputs(source.files, picture, csv, video)
+    source = vl.read_video(path, start=start, end=end, step=step, rate=rate, series=series)
+    folders = filter(Path.is_dir, [source.path])
+    check_outputs(source.files, picture, csv, video, folders_of_frames=folders)
+    if video:
+        from vislib.io.video_writer import container_for
+
+        container_for(video)
     steps = vl.tracking.follow(source, target, method)
     opening = next(steps)  # A bad box or method fails here, before anything is written.
+    total = len(source) if sys.stderr.isatty() else None
+    # Rows on a terminal are their own progress report.
+    quiet = total is None or (csv is None and sys.stdout.isatty())
 
-    with ExitStack() as staging:
-        drafts = {p: staging.enter_context(replacing(p)) for p in (csv, video, picture) if p}
-        with _interrupts() as signals, ExitStack() as files:
-            outputs = _Outputs(files, source, *(p and drafts[p] for p in (csv, video, picture)))
-            total = len(source) if sys.stderr.isatty() else None
-            # Rows on a terminal are their own progress report.
-            quiet = total is None or (csv is None and sys.stdout.isatty())
-            bar = tqdm(chain([opening], steps), total=total, unit="frame", disable=quiet)
-            stopped = _run(iter(files.enter_context(bar)), outputs, signals)
-        outputs.draw()
-        kept = [_keep_partial(draft, path) for path, draft in drafts.items()] if stopped else []
-
-    if stopped:
-        last = start + (outputs.table.rows - 1) * step
-        places = f" in {', '.join(map(str, kept))}" if kept else ""
-        typer.echo(f"vislib: {stopped}; kept the results up to frame {last}{places}", err=True)
-        raise typer.Exit(128 + signals[0] if signals else 1)
-
-
-class _Outputs:
-    """Takes one frame at a time, and keeps only the latest."""
-
-    def __init__(
-        self,
-        files: ExitStack,
-        source: "vl.Video",
-        csv: Path | None,
-        video: Path | None,
-        picture: Path | None,
-    ) -> None:
-        self._source, self._picture = source, picture
-        self._film = video and files.enter_context(vl.io.writing_video(video, rate=source.rate))
-        text = files.enter_context(csv.open("w", newline="")) if csv else sys.stdout
-        self.table = vl.io.TrackWriter(text, start=source.numbers.start, step=source.numbers.step)
-        self._rows: list[tuple[float, vl.tracking.Estimate]] = []
-        self._levels: tuple[float, float] | None = None
-        self._latest: Any = None
-
-    def add(self, time: float, frame: Any, estimate: "vl.tracking.Estimate") -> None:
-        self.table.write(time, estimate)
-        if self._picture:
-            self._rows.append((time, estimate))
-            self._latest = frame
-        if self._film:
-            self._levels = self._levels or vl.image.value_range(frame)
-            mark = "", estimate.box, estimate.lost, vl.plot.SKY
-            drawn = vl.plot.annotate(frame, [mark], levels=self._levels)
-            self._film.write(drawn, time if self._source.rate else None)
-
-    def draw(self) -> None:
-        if self._picture:
-            result = vl.tracking.Track.of(self._rows)
-            scene, *graphs = vl.plot.panels(3)
-            vl.plot.trajectory(result, ax=vl.plot.image(self._latest, ax=scene, title="last frame"))
-            vl.plot.timeline(result, axes=graphs, unit="s" if self._source.rate else "frames")
-            save_figure(self._picture)
-
-
-def _run(steps: Iterator[tuple], outputs: _Outputs, signals: list[int]) -> str | None:
-    """Track to the end. Return the reason if it stopped before that."""
-    while True:
-        try:
-            step = next(steps, None)
-        except (OSError, ValueError, MemoryError) as error:
-            return " ".join(str(error).splitlines()) or "out of memory"
-        if step is None:
-            return None
-        outputs.add(*step)
-        if signals:
-            return "interrupted"
-
-
-@contextmanager
-def _interrupts() -> Iterator[list[int]]:
-    """Collect Ctrl-C and requests to end, so that the run can stop between two frames."""
-    received: list[int] = []
-    before = {
-        kind: signal.signal(kind, lambda number, _: received.append(number))
-        for kind in (signal.SIGINT, signal.SIGTERM)
-    }
+    run = _Run()
     try:
-        yield received
+        run.outputs.append(Output(table, csv, source))
+        for writer, file in (annotated_video, video), (summary_picture, picture):
+            if file:
+                run.outputs.append(Output(writer, file, source))
+        with tqdm(chain([opening], steps), total=total, unit="frame", disable=quiet) as rows:
+            run.record(rows)
     finally:
-        for kind, handler in before.items():
-            signal.signal(kind, handler)
+        run.close(source.numbers)
+    raise typer.Exit(run.status)
 
 
-def _keep_partial(draft: Path, path: Path) -> Path:
-    if not path.exists():
-        return path
-    return draft.replace(unused_path(path.resolve().with_stem(f"{path.stem}.partial")))
+class _Run:
+    """Hands each frame's result to the outputs, and keeps what there is however the run ends."""
+
+    def __init__(self) -> None:
+        self.outputs: list[Output] = []
+        self.status, self._frames, self._complete = 0, 0, False
+        self._stopped: str | None = None
+
+    def record(self, rows: Iterable[tuple]) -> None:
+        """Go on to the last frame, a signal, a bad frame, or the failure of every output."""
+        try:
+            with on_ending(self._interrupt):
+                for row in rows:
+                    for output in self.outputs:
+                        output.add(*row)
+                    self._frames += 1
+                    if self._stopped or all(output.problem for output in self.outputs):
+                        return
+                self._complete = True
+        except (OSError, ValueError, MemoryError) as error:
+            self.status, self._stopped = 1, str(error) or "out of memory"
+
+    def close(self, frame_numbers: range) -> None:
+        """Save the files, and only then speak: the terminal may be gone."""
+        with on_ending(self._interrupt):
+            for output in self.outputs:
+                output.close(complete=self._complete)
+        for output in self.outputs:
+            if output.problem:
+                self.status = self.status or 1
+                complain(output.problem)
+        sound = [output for output in self.outputs if not output.problem]
+        if sound and self._frames and not self._complete:
+            kept = ", ".join(str(output.kept) for output in sound if output.kept)
+            complain(
+                f"{self._stopped or 'stopped by an error'}; kept the results up to frame "
+                f"{frame_numbers[self._frames - 1]}{kept and f' in {kept}'}"
+            )
+
+    def _interrupt(self, status: int) -> None:
+        self.status, self._stopped = status, "interrupted"

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
 from functools import partial
+from itertools import chain
 from reprlib import repr as brief
 from typing import Any
 
@@ -38,7 +39,7 @@ def evaluate(
     Parameters
     ----------
     sequences : folder, Sequence or Scene, or a list or mapping of them
-        A folder is opened with `read_sequences`.
+        A folder, or a video beside its truth, is opened with `read_sequences`.
     methods : str or tracker class, or a list or mapping of them
         By default all of vislib's. Your own is built as ``Tracker(frame, box)``, and its
         ``update(frame)`` returns an `Estimate` or just a box. To set options, pass
@@ -62,7 +63,8 @@ def evaluate(
     ------
     OSError, ValueError
         Naming the sequence, if it breaks part-way or has not one true box a frame. A mean over
-        what was left would look like any other.
+        what was left would look like any other, so a note on the error has only the single
+        scores of the sequences that were finished.
 
     Examples
     --------
@@ -89,10 +91,18 @@ def evaluate(
     job = partial(run_sequence, entries=entries, clock=clock)
     done: dict[str, list[Run]] = {}
     total = sum(len(sequence.truth) for sequence in chosen)
-    with progress_bar(total, "frame", progress) as bar:
-        for found in map(job, chosen) if executor is None else _share_out(job, chosen, executor):
-            done[found[0].sequence] = found
-            bar.update(len(found[0].boxes))
+    results = map(job, chosen) if executor is None else _share_out(job, chosen, executor)
+    try:
+        with progress_bar(total, "frame", progress) as bar:
+            for found in results:
+                done[found[0].sequence] = found
+                bar.update(len(found[0].boxes))
+    except BaseException as error:
+        if done:
+            table = Evaluation.of(chain(*done.values())).table(by_sequence=True)
+            without_mean = table.rpartition("\n")[0]
+            error.add_note(f"Success AUC of the sequences that were finished:\n{without_mean}")
+        raise
     return Evaluation.of(run for sequence in chosen for run in done[sequence.name])
 
 

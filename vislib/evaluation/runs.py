@@ -12,6 +12,7 @@ from vislib.evaluation.sequences import Sequence
 from vislib.geometry import Box, as_box, overlap
 from vislib.result import Result
 from vislib.tracking import Estimate, Tracker, TrackerFactory
+from vislib.tracking.footage import for_frames, is_built_in
 
 # The rules of the VOT challenge (Kristan et al., 2016), in frames.
 RESTART_DELAY = 5
@@ -87,7 +88,7 @@ class Entry(NamedTuple):
 
 def run_sequence(sequence: Sequence, entries: list[Entry], clock: Callable[[], float]) -> list[Run]:
     """Make every run side by side, so that each frame is decoded once and none is kept."""
-    runners = [_Runner(entry, len(sequence.truth), clock) for entry in entries]
+    runners = [_Runner(entry, sequence, clock) for entry in entries]
     known = present(sequence.truth)
     for t, (frame, truth) in enumerate(sequence.labelled_frames()):
         for runner in runners:
@@ -103,11 +104,11 @@ def run_sequence(sequence: Sequence, entries: list[Entry], clock: Callable[[], f
 
 
 class _Runner:
-    def __init__(self, entry: Entry, count: int, clock: Callable[[], float]) -> None:
-        self.entry, self._clock = entry, clock
+    def __init__(self, entry: Entry, sequence: Sequence, clock: Callable[[], float]) -> None:
+        self.entry, self._clock, count = entry, clock, len(sequence.truth)
+        self._build = for_frames(entry.build, sequence.frames)
         # Somebody else's tracker may draw on its frame, or keep it.
-        inner = getattr(entry.build, "func", entry.build)
-        self._copy = not getattr(inner, "__module__", "").startswith("vislib.")
+        self._copy = not is_built_in(entry.build)
         self._tracker: Tracker | None = None
         self._boxes, self._seconds = np.full((count, 4), np.nan), np.zeros(count)
         self._lost, self._running = np.zeros(count, bool), np.zeros(count, bool)
@@ -120,7 +121,7 @@ class _Runner:
         if self._tracker is not None:
             answer = self._tracker.update(frame)
         elif truth is not None and self._may_start(t, truth, frame.shape):
-            self._tracker, answer = self.entry.build(frame, truth), Estimate(truth, 1.0, False)
+            self._tracker, answer = self._build(frame, truth), Estimate(truth, 1.0, False)
             self._starts.append(t)
         else:
             return

@@ -1,28 +1,19 @@
-"""Video with ground truth, and the folders in which benchmarks keep it."""
+"""Video with ground truth."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import field
 from os import PathLike
-from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
-from natsort import natsorted
 from numpy.typing import ArrayLike
 
-from vislib import io
 from vislib.data.scenes import Scene
+from vislib.evaluation.benchmark_folders import find_sequences
 from vislib.evaluation.scores import as_path, present
-from vislib.io.boxes import read_boxes
-from vislib.io.safe_files import local_path
+from vislib.io.safe_files import FilePath
 from vislib.result import Result
-
-_OTB_TRUTH = "groundtruth_rect"
-_FRAME_FOLDERS = ("img", "imgs", "color", "images", "frames")
-_VIDEO_ENDINGS = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm")
-# OTB ships these with more pictures than boxes: the number of the first picture that has a box.
-_OTB_EXCERPTS = {"David": 300, "Diving": 1, "Football1": 1, "Freeman3": 1, "Freeman4": 1}
 
 
 class Sequence(Result):
@@ -66,6 +57,8 @@ class Sequence(Result):
                     yield np.asarray(frame), self.truth[count - 1]
         except OSError as error:
             raise OSError(f"sequence {self.name} broke after {count} frames: {error}") from error
+        if faults := getattr(self.frames, "faults", None):
+            raise OSError(f"sequence {self.name} cannot be scored: {faults[0]}")
         self._require_one_box_a_frame(count)
 
     def _require_one_box_a_frame(self, count: int) -> None:
@@ -76,23 +69,18 @@ class Sequence(Result):
             )
 
 
-def read_sequences(folder: str | PathLike[str]) -> list[Sequence]:
-    """Open a benchmark's folder, or one sequence's, as OTB and VOT lay them out.
+def read_sequences(folder: FilePath, *, truth: FilePath | None = None) -> list[Sequence]:
+    """Open a benchmark's folder, or one sequence's, as OTB and VOT lay them out; or one video.
 
-    A sequence is a folder with ``groundtruth_rect.txt`` (OTB) or ``groundtruth.txt`` (VOT). Its
-    pictures lie beside that file or in ``img``, ``imgs``, ``color``, ``images`` or ``frames``; one
-    video file will do instead. OTB counts pixels from 1, so its boxes are shifted. Where OTB has a
-    file for each of two targets, they become two sequences: ``Jogging.1`` and ``Jogging.2``.
+    A sequence is a folder with ``groundtruth_rect.txt`` (OTB), ``groundtruth.txt`` (VOT) or
+    ``truth.csv``, with or without capitals. Its pictures lie beside that file or in ``img``,
+    ``imgs``, ``color``, ``images`` or ``frames``; one video file will do instead. `truth` names a
+    file of boxes that has another name or place.
+
+    OTB counts pixels from 1, so its boxes are shifted. Where OTB has a file for each of two
+    targets, they become two sequences: ``Jogging.1`` and ``Jogging.2``.
     """
-    root = local_path(folder)
-    if not root.is_dir():
-        raise OSError(f"{root} is not a folder; give the folder that holds the sequences")
-    sequences = list(_sequences_under(root, root.resolve().name, depth=0))
-    if not sequences:
-        raise OSError(
-            f"{root} holds no groundtruth_rect.txt or groundtruth.txt; add the true boxes"
-        )
-    return sequences
+    return [Sequence(*found) for found in find_sequences(folder, truth)]
 
 
 def as_sequences(value: Any) -> list[Sequence]:
@@ -126,40 +114,3 @@ def _as_sequences(item: object, name: str) -> list[Sequence]:
         f"sequences holds a {type(item).__name__}; give a folder, a Scene, "
         "or Sequence(name, frames, truth)"
     )
-
-
-def _sequences_under(folder: Path, name: str, depth: int) -> Iterator[Sequence]:
-    entries = [p for p in folder.iterdir() if not p.name.startswith((".", "__"))]
-    truths = [p for p in entries if p.name.startswith(_OTB_TRUTH) and p.suffix == ".txt"]
-    truths = truths or [p for p in entries if p.name in ("groundtruth.txt", "groundtruth.csv")]
-    if len(truths) > 1:
-        truths = [path for path in truths if path.read_bytes().strip()]  # Human4 has an empty one.
-    for path in natsorted(truths, str):
-        target = "".join(path.suffixes[:-1]) if len(truths) > 1 else ""
-        yield _read_sequence(name + target, path, entries)
-    if truths:
-        return
-    if depth and any(p.name in _FRAME_FOLDERS for p in entries):
-        raise OSError(
-            f"{folder} has frames but no groundtruth.txt; add it, or move the folder away"
-        )
-    for inner in natsorted(filter(Path.is_dir, entries if depth < 3 else []), str):
-        inner_name = f"{name}/{inner.name}" if depth and inner.name != folder.name else inner.name
-        yield from _sequences_under(inner, inner_name, depth + 1)
-
-
-def _read_sequence(name: str, truth_file: Path, entries: list[Path]) -> Sequence:
-    truth = read_boxes(truth_file)
-    sources = [p for p in entries if p.name in _FRAME_FOLDERS and p.is_dir()]
-    sources = sorted(sources or (p for p in entries if p.name.lower().endswith(_VIDEO_ENDINGS)))
-    if len(sources) > 1:
-        raise OSError(f"both {sources[0]} and {sources[1]} could be the frames; keep one there")
-    source = sources[0] if sources else truth_file.parent
-    if not truth_file.name.startswith(_OTB_TRUTH):
-        return Sequence(name, io.read_video(source), truth)
-    truth[:, :2] -= 1
-    first = _OTB_EXCERPTS.get(truth_file.resolve().parent.name)
-    if first is None:
-        return Sequence(name, io.read_video(source), truth)
-    start = sum(int(picture.stem) < first for picture in source.glob("[0-9]" * 4 + ".jpg"))
-    return Sequence(name, io.read_video(source, start=start, end=start + len(truth)), truth)

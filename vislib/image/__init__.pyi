@@ -5,6 +5,7 @@ from .corners import corner_response as corner_response
 from .corners import find_corners as find_corners
 from .derivatives import gradients as gradients
 from .derivatives import structure_tensor as structure_tensor
+from .levels import range_of_frames as range_of_frames
 from .levels import to_grey as to_grey
 from .levels import to_rgb8 as to_rgb8
 from .levels import to_uint8 as to_uint8

@@ -1,6 +1,8 @@
 """From any dtype and channel count to grey, to colour, and to 8 bits."""
 
 import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -54,30 +56,77 @@ def value_range(image: ArrayLike) -> tuple[float, float]:
     >>> value_range(np.array([[0.1, 0.9]]))
     (0.0, 1.0)
     """
-    pixels = without_alpha(as_image(image))
-    if pixels.dtype == np.uint8:
-        return 0.0, 255.0
-    least, most = float(pixels.min()), float(pixels.max())
-    white = next((white for white in _USUAL_WHITES if least >= 0 and most <= white), math.nan)
-    hot = round(_HOT_SHARE * (pixels.size - 1))
-    # A few rows never span more than all of them, and nearly always settle it.
-    for rows in pixels[::32], pixels:
-        ends = [min(hot, rows.size - 1), max(rows.size - 1 - hot, 0)]
-        low, high = map(float, np.partition(rows, ends, axis=None)[ends])
-        if high - low >= white / 4:
+    return RunningRange().add(image)
+
+
+class RunningRange:
+    """`value_range` of all the frames so far, taken together.
+
+    >>> seen = RunningRange()
+    >>> seen.add([[1000, 1800]]), seen.add([[200, 600]])
+    ((900.0, 1900.0), (0.0, 2000.0))
+    """
+
+    def __init__(self) -> None:
+        self._extremes = self._bulk = math.inf, -math.inf
+
+    def add(self, frame: ArrayLike) -> tuple[float, float]:
+        """Take in one more frame, and return the values of black and white."""
+        pixels = without_alpha(as_image(frame))
+        if pixels.dtype == np.uint8:
+            return 0.0, 255.0
+        least, most = self._extremes = union(self._extremes, (pixels.min(), pixels.max()))
+        white = next((white for white in _USUAL_WHITES if least >= 0 and most <= white), math.nan)
+        hot = round(_HOT_SHARE * (pixels.size - 1))
+        # A few rows never span more than all of them, and nearly always settle it.
+        for rows in pixels[::32], pixels:
+            if 2 * hot < rows.size:
+                low, high = self._bulk = union(self._bulk, trimmed_range(rows, hot))
+                if high - low >= white / 4:
+                    return 0.0, white
+        if low == high:
+            low, high = least, most
+        if high - low >= white / 4 or (low == high and white > 0):
             return 0.0, white
-    if low == high:
-        low, high = least, most
-    if high - low >= white / 4 or (low == high and white > 0):
-        return 0.0, white
-    spare = (high - low) / 8 or max(abs(low), 1.0)
-    return low - spare, high + spare
+        spare = (high - low) / 8 or max(abs(low), 1.0)
+        return low - spare, high + spare
+
+
+def range_of_frames(frames: Iterable[ArrayLike]) -> tuple[float, float] | None:
+    """Black and white for a whole clip, so that no frame is clipped and none flickers.
+
+    It is a `Video`'s fixed scale, or else is measured in one pass. It is None for an iterator,
+    which that pass would use up.
+    """
+    levels = getattr(frames, "levels", None)
+    if levels or isinstance(frames, Iterator):
+        return levels
+    seen = RunningRange()
+    # A bad frame ends this pass in silence. The caller meets it again, with its work so far done.
+    with suppress(OSError, ValueError):
+        for frame in frames:
+            levels = seen.add(frame)
+            if np.asarray(frame).dtype == np.uint8:
+                break
+    return levels
+
+
+def trimmed_range(pixels: np.ndarray, outliers: int) -> tuple[float, float]:
+    """The least and the greatest value, once this many are left out at each end."""
+    ends = [outliers, pixels.size - 1 - outliers]
+    low, high = np.partition(pixels, ends, axis=None)[ends].tolist()
+    return low, high
+
+
+def union(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
+    """The narrowest range that holds both."""
+    return float(min(one[0], other[0])), float(max(one[1], other[1]))
 
 
 def to_uint8(image: ArrayLike, levels: tuple[float, float] | None = None) -> np.ndarray:
     """The picture as contiguous ``(H, W, 1 or 3)`` uint8, with `levels` mapped to 0 and 255.
 
-    `levels` defaults to `value_range`. Give the first frame's to convert a video consistently.
+    `levels` defaults to `value_range`. For a video, give `range_of_frames`.
     """
     image = as_image(image)
     return rescaled(image, *(levels or value_range(image)))

@@ -14,11 +14,14 @@ from vislib.io.safe_files import FilePath, local_path
 from vislib.io.track_files import COLUMNS
 
 _LARGEST_FILE = 256 * 2**20  # Bytes: some four million rows of a track.
+_MARKS = ";\t|,"  # What may part the cells, other than spaces.
 _ABSENT = [math.nan] * 4
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
 _WRAPPED = re.compile(r"[\[(]+([^][()]*)[\])]+,?")
 _COMMA_AND_TAB = re.compile(r",\s*\t")
 _MISSING = {"nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
+# A number with a slip of the keys or a unit, or what people write for an empty cell. No dates.
+_DAMAGED_NUMBER = re.compile(r"\W*[oil]?\d[\w.,'% ]*|[-?*_.]+|[+-]?inf|#\S+")
 _LIKE_THOUSANDS = re.compile(r"[+-]?[1-9][.,]\d{3}")
 # Spreadsheets' errors, such as #N/A and #DIV/0!, are cells and not comments.
 _COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")
@@ -56,8 +59,8 @@ def read_boxes(path: FilePath) -> np.ndarray:
     Commas, tabs, semicolons or spaces may part the numbers. Titles, blank lines and ``#`` comments
     are skipped. A header may put the columns in any order, add others, or name corners
     (``xmin, ymin, xmax, ymax``) or centres (``cx, cy, w, h``). Eight numbers are a polygon's
-    corners, and give its bounding box. A row of NaN, or a box with no area, means that the target
-    is absent, and gives a row of NaN. Coordinates are kept as they are written:
+    corners, and give its bounding box. A row of NaN, VOT's lone 0, or a box with no area, means
+    that the target is absent, and gives a row of NaN. Coordinates are kept as they are written:
     `vislib.evaluation.read_sequences` knows which benchmarks count from 1.
 
     Raises
@@ -78,6 +81,7 @@ def read_boxes(path: FilePath) -> np.ndarray:
     if first is None:
         raise BoxFileError(f"{path} holds no boxes; write x, y, width, height on each line")
     rows = [line for line in lines[first:] if not _COMMENT.match(line.text)]
+    _check_preamble(lines[:first], rows[0])
     columns = _find_columns(lines[:first], rows)
     while not any(rows[-1].cells):
         rows.pop()
@@ -117,7 +121,7 @@ def _split(line: str) -> list[str]:
     if "\t" in line:
         line = _COMMA_AND_TAB.sub(",", line)
     filled = line.rstrip()
-    for mark in ";\t|,":
+    for mark in _MARKS:
         if mark in filled:
             break
     else:
@@ -140,12 +144,31 @@ def _is_data(line: _Line) -> bool:
     return not _COMMENT.match(line.text) and (bare or (numbers >= 3 and 2 * numbers >= filled > 3))
 
 
+def _check_preamble(preamble: list[_Line], first_row: _Line) -> None:
+    """A damaged first row that passed for a title would move every box to the frame before."""
+    if first_row.cells == ["0", "1", "2", "3"] and not preamble:
+        raise first_row.error("could be pandas' column numbers; use the header x,y,width,height")
+    width = sum(map(bool, first_row.cells))
+    for line in reversed(preamble):
+        cells = [cell for cell in line.cells if cell]
+        if not cells or _COMMENT.match(line.text):
+            continue
+        damaged = sum(bool(_DAMAGED_NUMBER.fullmatch(cell)) for cell in cells)
+        # Spaces also part the words of a title, so there one number proves nothing.
+        parted = len(cells) == width and any(mark in line.text for mark in _MARKS)
+        if (parted and damaged) or 2 * damaged >= len(cells) >= 3:
+            raise line.error("is neither a box nor a title; correct it, or start it with '# '")
+        return
+
+
 def _find_columns(preamble: list[_Line], rows: list[_Line]) -> dict[str, int]:
     """The positions of the named columns. Without a header that names any, it is empty."""
     for line in reversed(preamble):
         names = [re.sub(r"\(.*|\[.*|^b?box|px$|[\W_]", "", cell) for cell in line.cells]
         if "x3" in names:
             return {}
+        if "bx" in names:  # Beside BX and BY, Fiji's X and Y are the centroid.
+            names = ["" if name in ("x", "y") else name for name in names]
         if "x0" in names:
             names = [{"x1": "x2", "y1": "y2"}.get(name, name) for name in names]
         known = [(k, i) for i, n in enumerate(names) for k in _NAMES if re.fullmatch(_NAMES[k], n)]
@@ -236,7 +259,7 @@ def _boxes(rows: list[_Line], cells: list[list[str]], columns: dict[str, int]) -
 
 
 def _four_numbers(line: _Line, cells: list[str]) -> list[float]:
-    if _MISSING.issuperset(cells):
+    if _MISSING.issuperset(cells) or cells == ["0"]:
         return _ABSENT
     values = [_value(line, cell) for cell in cells]
     if len(values) == 8:

@@ -1,9 +1,9 @@
 """Middlebury ``.flo`` files: a tag, the width and height, then ``v_x, v_y`` for each pixel."""
 
 import struct
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array
 from vislib.io.limits import require_pixels
@@ -38,8 +38,11 @@ def read_flow(path: FilePath) -> np.ndarray:
     return vectors
 
 
-def write_flow(path: FilePath, vectors: ArrayLike) -> None:
-    """Save an ``(H, W, 2)`` field, or a flow result's vectors. NaN is written as unknown.
+def write_flow(path: FilePath, vectors: Any) -> None:
+    """Save an ``(H, W, 2)`` field, or a flow result.
+
+    NaN, masked values and a result's vectors that are not valid are written as unknown. To keep
+    all of a result's, pass ``result.vectors``.
 
     A file that is already there is replaced only once the new one is complete.
 
@@ -57,10 +60,13 @@ def write_flow(path: FilePath, vectors: ArrayLike) -> None:
         )
     with np.errstate(over="ignore"):
         values = np.array(field, "<f4", order="C")
-    values[_unknown(values)] = _UNKNOWN
+    unknown = _unknown(values) | ~getattr(vectors, "valid", np.True_)
+    if np.ma.is_masked(vectors):
+        unknown |= np.ma.getmaskarray(vectors).any(axis=2)
+    values[unknown] = _UNKNOWN
     with replacing(path) as draft, draft.open("wb") as file:
         file.write(_HEADER.pack(_TAG, field.shape[1], field.shape[0]))
-        values.tofile(file)
+        file.write(values.data)
 
 
 def _unknown(vectors: np.ndarray) -> np.ndarray:

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile
+from tifffile import PHOTOMETRIC, TiffFile
 
+from vislib.arguments import whole_number
 from vislib.io import limits
+from vislib.io.frame_source import Frame, single_picture, within
 from vislib.io.images import naming_damage
 from vislib.io.orientation import upright
-
-_SECONDS = {"sec": 1.0, "s": 1.0, "ms": 1e-3, "msec": 1e-3, "min": 60.0, "hr": 3600.0}
+from vislib.io.tiff_colours import real_colours
+from vislib.io.tiff_times import recorded_times
 
 
 class Stack:
@@ -29,17 +31,12 @@ class Stack:
         Whether the file points to a page that is not there.
     """
 
-    def __init__(self, tiff: Any, path: Path) -> None:
-        self._tiff, self._path = tiff, path
-        key = self._key = tiff.pages.first
+    def __init__(self, tiff: Any, path: Path, chosen: int | None) -> None:
+        self._tiff, self._path, self._chosen = tiff, path, chosen or 0
+        series = _one_recording(tiff, path, chosen)
+        key = self._key = series[0].keyframe
         limits.require_pixels(path, key.imagewidth, key.imagelength)
         limits.require_bytes(path, key.nbytes)
-        series = [s for s in tiff.series if not s.keyframe.is_reduced] or tiff.series
-        if other := next((s for s in series if s.keyframe.shape != key.shape), None):
-            raise OSError(
-                f"{path} holds pictures of shapes {key.shape} and {other.keyframe.shape}; "
-                "save one series to a file"
-            )
         first = series[0]
         self._pages = [page for s in series for page in s]
         # ImageJ describes only the first page of a very large stack. The rest follow its pixels.
@@ -58,10 +55,9 @@ class Stack:
         self.cut_short = self._ends_early()
 
     @property
-    def interval(self) -> float | None:
-        """Seconds between pictures, if ImageJ recorded it."""
-        notes = self._tiff.imagej_metadata or {}
-        return notes.get("finterval", 0) * _SECONDS.get(notes.get("tunit", "sec"), 0) or None
+    def times(self) -> list[float] | None:
+        """Each picture's time in seconds from the first, if the file recorded it."""
+        return recorded_times(self._tiff, self._chosen, self.count)
 
     @property
     def nbytes(self) -> int:
@@ -75,7 +71,8 @@ class Stack:
         pixels = planes[0] if self._channels == 1 else np.dstack(planes)
         if self._key.axes.startswith("S"):
             pixels = np.moveaxis(pixels, 0, -1)
-        return upright(self._real_colours(pixels), self._key.tags.valueof("Orientation"))
+        pixels = real_colours(pixels, self._key, self._path)
+        return upright(pixels, self._key.tags.valueof("Orientation"))
 
     def _plane(self, index: int) -> np.ndarray:
         key = self._key
@@ -83,26 +80,6 @@ class Stack:
             return self._pages[index].asarray()
         dtype, offset = self._tiff.byteorder + key.dtype.char, self._offset + index * key.nbytes
         return self._tiff.filehandle.read_array(dtype, key.size, offset).reshape(key.shape)
-
-    def _real_colours(self, pixels: np.ndarray) -> np.ndarray:
-        key = self._key
-        white = 1.0 if pixels.dtype.kind == "f" else 2 ** int(np.max(key.bitspersample)) - 1
-        match key.photometric:
-            case PHOTOMETRIC.MINISBLACK | PHOTOMETRIC.RGB:
-                return pixels
-            case PHOTOMETRIC.YCBCR if key.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG):
-                return pixels  # The JPEG decoder has made it RGB.
-            case PHOTOMETRIC.MINISWHITE:
-                return (white - pixels).astype(pixels.dtype)
-            case PHOTOMETRIC.PALETTE:
-                table = key.colormap.T
-                return (table >> 8 if table.max() > 255 else table).astype(np.uint8)[pixels]
-            case PHOTOMETRIC.SEPARATED:
-                paper = 1 - pixels / white
-                rgb = white * paper[..., :3] * paper[..., 3:4]
-                return (rgb if pixels.dtype.kind == "f" else rgb.round()).astype(pixels.dtype)
-        name = getattr(key.photometric, "name", key.photometric)
-        raise OSError(f"{self._path} stores its colours as {name}; save it as grey or RGB")
 
     def _ends_early(self) -> bool:
         # tifffile only logs a broken link between pages. A whole file's last link is 0.
@@ -114,16 +91,41 @@ class Stack:
         return missing or link != struct.pack(tiff.tiff.offsetformat, 0)
 
 
+class TiffPages:
+    """A stack with one axis as the frames of a video: time, or slices taken as time."""
+
+    levels = None
+
+    def __init__(self, path: Path, series: int | None) -> None:
+        self._path, self._series, self.files = path, series, [path]
+        with open_stack(path, series) as stack:
+            if len(stack.axes) > 1:
+                raise OSError(f"{path} has the axes {stack.axes}; save one channel and one slice")
+            if stack.count == 1 and not stack.cut_short:
+                raise single_picture(path)
+            self.count, self._times = stack.count, stack.times
+        self.rate = (self.count - 1) / self._times[-1] if self._times else None
+
+    def read(self, numbers: range) -> Iterator[Frame]:
+        with open_stack(self._path, self._series) as stack:
+            for number in within(numbers, stack.count):
+                time = self._times[number] if self._times else float(number)
+                yield Frame(number, time, stack.picture(number))
+            if stack.cut_short and numbers.stop > stack.count:
+                raise EOFError("pages are missing")
+
+
 @contextmanager
-def open_stack(path: Path) -> Iterator[Stack]:
+def open_stack(path: Path, series: int | None) -> Iterator[Stack]:
     """Open a TIFF file. Only this file is read, even if it names companions."""
+    series = None if series is None else whole_number(series, "series", at_least=0)
     with naming_damage(path), TiffFile(path, _multifile=False) as tiff:
-        yield Stack(tiff, path)
+        yield Stack(tiff, path, series)
 
 
-def read_tiff(path: Path) -> np.ndarray:
+def read_tiff(path: Path, series: int | None) -> np.ndarray:
     """Every picture in the file, with one leading axis for each axis of the stack."""
-    with open_stack(path) as stack:
+    with open_stack(path, series) as stack:
         limits.require_bytes(path, stack.nbytes)
         if stack.cut_short:
             raise EOFError(f"it ends after page {stack.count}")
@@ -132,3 +134,21 @@ def read_tiff(path: Path) -> np.ndarray:
         for index in range(stack.count):
             pictures[index] = stack.picture(index) if index else first
         return pictures.reshape(*stack.axes.values(), *first.shape)
+
+
+def _one_recording(tiff: Any, path: Path, chosen: int | None) -> list[Any]:
+    """The chosen series, or all of them if they are one run of pictures that was saved in parts."""
+    series = [s for s in tiff.series if not s.keyframe.is_reduced] or tiff.series
+    if chosen is not None and chosen < len(series):
+        return [series[chosen]]
+    shapes = {s.keyframe.shape for s in series}
+    # A part of a run has one axis at most: time, or one that tifffile has no name for.
+    axes = {"".join(a for a in s.axes if a not in s.keyframe.axes) for s in series}
+    in_parts = len(shapes) == 1 and not tiff.is_ome and axes <= {"", "Q", "I", "T"}
+    if chosen is None and (len(series) == 1 or in_parts):
+        return series
+    listed = "; ".join(f"{i}: {s.name or 'unnamed'} {s.shape}" for i, s in enumerate(series[:6]))
+    raise OSError(
+        f"{path} holds {len(series)} series, such as stage positions ({listed}); choose one with "
+        f"series=0 to {len(series) - 1} (--series in vislib track), or save one to a file"
+    )

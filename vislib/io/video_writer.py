@@ -12,34 +12,39 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number, whole_number
-from vislib.image import to_rgb8, value_range
+from vislib.image import range_of_frames, to_rgb8
+from vislib.image.levels import RunningRange
 from vislib.io.safe_files import FilePath, replacing
 from vislib.io.video import Video
 
 _CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
+# An MP4 is written in fragments of a second, and becomes an ordinary one when it is closed.
+_IN_FRAGMENTS = {"movflags": "hybrid_fragmented", "frag_duration": "1000000"}
 _TICK = Fraction(1, 90_000)
 _LONGEST_SIDE = 16_384
 _USUAL_RATE = 30.0
+SLOWEST = 1e-4  # Frames a second. MP4 cannot show one frame for much longer.
+
+Levels = tuple[float, float]
 
 
 class VideoWriter:
     """Takes frames one at a time. `writing_video` makes one."""
 
-    def __init__(self, container: Any, rate: float, crf: int) -> None:
+    def __init__(self, container: Any, rate: float, crf: int, levels: Levels | None) -> None:
         self._container, self._rate = container, rate
         options = {"crf": str(crf), "preset": "veryfast"}
         self._stream = container.add_stream(
             "libx264", Fraction(rate).limit_denominator(90_000), options
         )
         self._shape: tuple[int, ...] | None = None
-        self._levels: tuple[float, float] | None = None
+        self._levels, self._seen = levels, RunningRange()
         self._stamp, self._converter = -1, VideoReformatter()
         self.count = 0
 
     def write(self, frame: ArrayLike, time: float | None = None) -> None:
         """Add a frame, to be shown `time` seconds from the start, or else at the steady rate."""
-        self._levels = self._levels or value_range(frame)
-        pixels = to_rgb8(frame, self._levels)
+        pixels = to_rgb8(frame, self._levels or self._seen.add(frame))
         if self._shape is None:
             self._begin(pixels.shape)
         if pixels.shape != self._shape:
@@ -88,26 +93,51 @@ class VideoWriter:
 
 @contextmanager
 def writing_video(
-    path: FilePath, *, rate: float | None = None, crf: int = 20, inputs: Iterable[FilePath] = ()
+    path: FilePath,
+    *,
+    rate: float | None = None,
+    crf: int = 20,
+    levels: Levels | None = None,
+    inputs: Iterable[FilePath] = (),
 ) -> Iterator[VideoWriter]:
     """Yield a `VideoWriter`. The file appears when the block succeeds, and never over `inputs`."""
-    rate = _USUAL_RATE if rate is None else number(rate, "rate", at_least=1e-4, at_most=90_000)
-    crf = whole_number(crf, "crf", at_least=1, at_most=51)
-    kind = _CONTAINERS.get(Path(path).suffix.lower())
-    if kind is None:
-        raise ValueError(f"{path} cannot hold H.264 video; end the name with .mp4, .mov or .mkv")
+    container_for(path)
     with (
         replacing(path, inputs) as draft,
-        draft.open("wb") as file,
-        av.open(file, "w", format=kind) as container,
+        encoding(draft, rate=rate, crf=crf, levels=levels) as writer,
     ):
-        writer = VideoWriter(container, rate, crf)
+        yield writer
+
+
+@contextmanager
+def encoding(
+    path: Path, *, rate: float | None = None, crf: int = 20, levels: Levels | None = None
+) -> Iterator[VideoWriter]:
+    """Like `writing_video`, but straight into `path`. If the disk fills, the start still plays."""
+    rate = _USUAL_RATE if rate is None else number(rate, "rate", at_least=SLOWEST, at_most=90_000)
+    crf = whole_number(crf, "crf", at_least=1, at_most=51)
+    kind = container_for(path)
+    with path.open("wb") as file, av.open(file, "w", kind, _IN_FRAGMENTS) as container:
+        writer = VideoWriter(container, rate, crf, levels)
         yield writer
         writer.finish()
 
 
+def container_for(path: FilePath) -> str:
+    """FFmpeg's name for the format that this file's ending asks for."""
+    kind = _CONTAINERS.get(Path(path).suffix.lower())
+    if kind is None:
+        raise ValueError(f"{path} cannot hold H.264 video; end the name with .mp4, .mov or .mkv")
+    return kind
+
+
 def write_video(
-    path: FilePath, frames: Iterable[ArrayLike], *, rate: float | None = None, crf: int = 20
+    path: FilePath,
+    frames: Iterable[ArrayLike],
+    *,
+    rate: float | None = None,
+    crf: int = 20,
+    levels: Levels | None = None,
 ) -> None:
     """Write grey or colour frames of any dtype as an 8-bit H.264 file.
 
@@ -121,11 +151,17 @@ def write_video(
         Frames a second. By default a `Video` keeps its own times, and other frames get 30.
     crf : int
         From 1 to 51. Lower gives better pictures and a larger file.
+    levels : two numbers, optional
+        The values of black and white. By default they are those of the whole clip. A generator
+        cannot be read twice, so for one they widen as the frames need.
     """
     video = frames if isinstance(frames, Video) else None
     own_rate = video.rate if video is not None and rate is None else None
     inputs = video.files if video is not None else []
-    with writing_video(path, rate=own_rate or rate, crf=crf, inputs=inputs) as writer:
+    levels = levels or range_of_frames(frames)
+    with writing_video(
+        path, rate=own_rate or rate, crf=crf, levels=levels, inputs=inputs
+    ) as writer:
         if video is not None and own_rate:
             origin = None
             for time, frame in video.timed():

@@ -2,7 +2,8 @@
 
 import math
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,8 +13,10 @@ from IPython.display import display
 from numpy.typing import ArrayLike
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from vislib.image import to_rgb8, value_range
-from vislib.io import write_video
+from vislib.image import range_of_frames, to_rgb8
+from vislib.image.levels import RunningRange
+from vislib.io import Video, write_video
+from vislib.io.video_writer import SLOWEST, encoding
 from vislib.plot.figures import encode, show_caption
 from vislib.plot.tracks import Tracks, marks
 
@@ -25,11 +28,14 @@ _PLAYER = (
     'src="data:video/mp4;base64,{video}"></video>'
     '<img alt="Three frames of the clip" src="data:image/jpeg;base64,{stills}"></div>'
 )
+_FASTEST = 1000  # Frames a second. MKV counts milliseconds, and no screen shows more.
+
+Marks = Iterable[tuple[str, ArrayLike, bool, str]]
 
 
 def annotate(
     frame: ArrayLike,
-    boxes: Iterable[tuple[str, ArrayLike, bool, str]],
+    boxes: Marks,
     *,
     width: int | None = None,
     levels: tuple[float, float] | None = None,
@@ -57,6 +63,20 @@ def annotate(
                 patch.paste(tag, (0, 0), tag)
                 under[:] = patch
     return pixels
+
+
+@contextmanager
+def annotated_copy(path: Path, video: Video) -> Iterator[Callable[[float, ArrayLike, Marks], None]]:
+    """Yield a function that takes a time, a frame of `video` and its boxes, and adds it to `path`.
+
+    The copy keeps the video's times if a player can follow them. Otherwise it has the usual rate.
+    """
+    rate = video.rate if video.rate and SLOWEST <= video.rate <= _FASTEST else None
+    levels = range_of_frames(video)
+    with encoding(path, rate=rate) as writer:
+        yield lambda time, frame, boxes: writer.write(
+            annotate(frame, boxes, levels=levels), time if rate else None
+        )
 
 
 def _outline(
@@ -95,10 +115,10 @@ def play(
     `rate` is in frames a second, and defaults to a `Video`'s own, or to 20.
     """
     drawn: list[np.ndarray] = []
-    levels = None
+    levels, seen = range_of_frames(frames), RunningRange()
     for index, frame in enumerate(frames):
-        levels = levels or value_range(frame)
-        drawn.append(annotate(frame, marks(tracks, index), width=width, levels=levels))
+        boxes = marks(tracks, index)
+        drawn.append(annotate(frame, boxes, width=width, levels=levels or seen.add(frame)))
     with TemporaryDirectory() as folder:
         path = Path(folder) / "clip.mp4"
         write_video(path, drawn, rate=rate or getattr(frames, "rate", None) or 20, crf=31)

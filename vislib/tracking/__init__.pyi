@@ -4,6 +4,7 @@ from .colour_layout import ColourLayout as ColourLayout
 from .colour_model import ColourModel as ColourModel
 from .correlation import CorrelationTracker as CorrelationTracker
 from .edge_cells import gradient_features as gradient_features
+from .footage import Footage as Footage
 from .fused import FusedTracker as FusedTracker
 from .loss import LossMonitor as LossMonitor
 from .lucas_kanade import LucasKanadeTracker as LucasKanadeTracker
@@ -13,7 +14,6 @@ from .particle import ParticleTracker as ParticleTracker
 from .particle_filter import Cloud as Cloud
 from .particle_filter import ParticleFilter as ParticleFilter
 from .protocol import Estimate as Estimate
-from .protocol import Footage as Footage
 from .protocol import Tracker as Tracker
 from .protocol import TrackerFactory as TrackerFactory
 from .ridge_filter import RidgeFilter as RidgeFilter

@@ -15,8 +15,9 @@ from vislib.density.votes import EVERY_PIXEL, grid_line, grid_stride, look_up
 from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
+from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.protocol import Estimate, Footage
+from vislib.tracking.protocol import Estimate
 
 # The shape is measured in a larger window than the last one, or the target could never grow.
 MARGIN = 1.2
@@ -137,7 +138,7 @@ class CamShiftTracker:
 
     def update(self, frame: ArrayLike) -> CamShiftEstimate:
         """Find the target in the next frame."""
-        frame, model, start = self._footage.convert(frame), self.model, self._window
+        frame, model, start = self._footage.convert(frame, self.box), self.model, self._window
         if model is None:
             frame = self._hues(frame)
         elif self._monitor.lost:

@@ -7,10 +7,11 @@ from vislib.arguments import number
 from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.boxes import kept_near
+from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.peaks import squared_travel, summit
 from vislib.tracking.position_filter import PositionFilter
-from vislib.tracking.protocol import Estimate, Footage
+from vislib.tracking.protocol import Estimate
 from vislib.tracking.size_filter import SizeFilter
 
 # A peak this many cells from the middle has been dimmed by the taper, and earns a second look.
@@ -114,7 +115,7 @@ class CorrelationTracker:
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
-        frame, usual = self._footage.convert(frame), self._monitor.usual
+        frame, usual = self._footage.convert(frame, self.box), self._monitor.usual
         look, scanned = self._search(frame)
         lost, sizes = self._monitor.update(look.score), None
         if lost:

@@ -12,8 +12,9 @@ from vislib.image import to_grey
 from vislib.image.pyramids import halve
 from vislib.image.sampling import fill_patch
 from vislib.result import Result
+from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.protocol import Estimate, Footage
+from vislib.tracking.protocol import Estimate
 
 # In a view, the target has the area of a square of this side, and as much again lies round it.
 _SIDE = 40
@@ -107,7 +108,7 @@ class LucasKanadeTracker:
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
-        pixels = self._footage.convert(frame)
+        pixels = self._footage.convert(frame, self.box)
         view = self._view(pixels)
         shift, score = self._search(view)
         centre, zoom = np.array(self.box.centre), np.array(self.box[2:]) / self._size

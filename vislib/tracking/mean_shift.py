@@ -11,8 +11,9 @@ from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.climbing import Candidate, climb, repeatability
 from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
+from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.protocol import Estimate, Footage
+from vislib.tracking.protocol import Estimate
 
 # Below this share of the usual ρ, the tracker looks elsewhere too and keeps its size.
 _SURE = 0.8
@@ -146,7 +147,7 @@ class MeanShiftTracker:
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
-        frame, q, size = self._footage.convert(frame), self._q, self._window[2:]
+        frame, q, size = self._footage.convert(frame, self.box), self._q, self._window[2:]
         sure = _SURE * self._monitor.usual
         path = self._climb(frame, self._window)
         if self._search and path[-1].rho < sure:

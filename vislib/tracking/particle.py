@@ -10,9 +10,10 @@ from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.colour_layout import ColourLayout
 from vislib.tracking.colour_model import ColourModel
+from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.particle_filter import Cloud, ParticleFilter
-from vislib.tracking.protocol import Estimate, Footage
+from vislib.tracking.protocol import Estimate
 
 # Real motion is mostly gentle and sometimes abrupt, so this share of steps is this much longer.
 _JUMP_SHARE, _JUMP_LENGTH = 0.3, 3.0
@@ -125,7 +126,7 @@ class ParticleTracker:
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
-        frame = self._footage.convert(frame)
+        frame = self._footage.convert(frame, self._box)
         _fetch_ahead(frame, self._box, self._count)
         cloud = self.filter.step(frame)
         best = float(self._scores.max())

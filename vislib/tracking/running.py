@@ -1,5 +1,6 @@
 """Running a tracker over a video."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import field
@@ -12,7 +13,9 @@ from numpy.typing import ArrayLike
 from vislib import tracking
 from vislib.arguments import number, one_of
 from vislib.geometry import as_box, centres
+from vislib.image import as_image
 from vislib.result import Result
+from vislib.tracking.footage import as_frame, for_frames
 from vislib.tracking.protocol import Estimate, TrackerFactory
 
 METHODS = {
@@ -41,6 +44,8 @@ class Track(Result):
         Each frame's whole answer, with CamShift's ellipse and any recorded steps.
     stopped : str or None
         Why the frames ended early, if they did. The rows before that are all here.
+    faults : tuple of str
+        Each place where the video is damaged, and was read past. Check the rows that follow it.
     """
 
     boxes: np.ndarray
@@ -49,9 +54,15 @@ class Track(Result):
     times: np.ndarray
     estimates: tuple[Estimate, ...] = field(default=(), repr=False)
     stopped: str | None = None
+    faults: tuple[str, ...] = field(default=(), repr=False)
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[float, Estimate]], stopped: str | None = None) -> "Track":
+    def of(
+        cls,
+        rows: Iterable[tuple[float, Estimate]],
+        stopped: str | None = None,
+        faults: Iterable[str] = (),
+    ) -> "Track":
         """Gather one or more ``(time, estimate)`` pairs."""
         times, estimates = zip(*rows, strict=True)
         return cls(
@@ -61,6 +72,7 @@ class Track(Result):
             times=np.array(times, float),
             estimates=estimates,
             stopped=stopped,
+            faults=tuple(faults),
         )
 
     @property
@@ -70,6 +82,10 @@ class Track(Result):
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+
+class FrameError(OSError, ValueError):
+    """A frame after the first cannot be read or used. What was tracked before it is sound."""
 
 
 def tracker_factory(method: str | TrackerFactory) -> TrackerFactory:
@@ -88,15 +104,27 @@ def follow(
     **options: Any,
 ) -> Iterator[tuple[float, ArrayLike, Estimate]]:
     """Like `track`, but yield ``(time, frame, estimate)`` as each frame is done."""
-    build, box = tracker_factory(method), as_box(box)
+    build, box = for_frames(tracker_factory(method), frames), as_box(box)
     timed = _with_times(frames, rate)
     start, first = next(timed, (0.0, None))
     if first is None:
         raise ValueError("frames is empty; give at least one frame")
     tracker = build(first, box, **options)
     yield 0.0, first, Estimate(box, 1.0, False)
-    for time, frame in timed:
-        yield time - start, frame, tracker.update(frame)
+    numbers = getattr(frames, "numbers", range(sys.maxsize))
+    for frame_number in numbers[1:]:
+        try:
+            time, frame = next(timed)
+        except StopIteration:
+            return
+        except (OSError, ValueError, EOFError) as error:
+            raise FrameError(f"frame {frame_number} cannot be read: {error}") from error
+        try:
+            estimate = tracker.update(frame)
+        except Exception:
+            _blame_if_bad(frame, first, frame_number)
+            raise
+        yield time - start, frame, estimate
 
 
 def track(
@@ -125,7 +153,8 @@ def track(
     Returns
     -------
     Track
-        If a file breaks part-way, the rows so far, with a warning and the cause in ``stopped``.
+        If a later frame cannot be read, or is bad (it holds NaN, or has another size), the rows so
+        far, with a warning and the cause in ``stopped``. A tracker's own errors are raised.
 
     Examples
     --------
@@ -135,17 +164,26 @@ def track(
     >>> bool(vl.overlap(result.boxes, scene.boxes).min() > 0.7)
     True
     """
-    rows = []
+    rows, stopped = [], None
     try:
         for time, _, estimate in follow(frames, box, method, rate=rate, **options):
             rows.append((time, estimate))
-    except OSError as error:
-        if not rows:
-            raise
+    except FrameError as error:
         stopped = f"stopped after {len(rows)} frames: {error}"
         warnings.warn(f"tracking {stopped}", stacklevel=2)
-        return Track.of(rows, stopped)
-    return Track.of(rows)
+    return Track.of(rows, stopped, getattr(frames, "faults", ()))
+
+
+def _blame_if_bad(frame: ArrayLike, first: ArrayLike, frame_number: int) -> None:
+    """After a tracker has failed, raise `FrameError` if its frame is the cause."""
+    try:
+        model = as_image(first)
+    except ValueError:
+        return  # Somebody's own tracker may take NaN, or frames that are not pictures.
+    try:
+        as_frame(frame, model.shape, model.dtype)
+    except ValueError as error:
+        raise FrameError(f"frame {frame_number} cannot be used: {error}") from error
 
 
 def _with_times(frames: Any, rate: float | None) -> Iterator[tuple[float, ArrayLike]]:

@@ -9,9 +9,10 @@ from vislib.image.sampling import fill_patch
 from vislib.matching import match_template
 from vislib.result import Result
 from vislib.tracking.boxes import kept_near, mean_side
+from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.peaks import squared_travel, summit
-from vislib.tracking.protocol import Estimate, Footage
+from vislib.tracking.protocol import Estimate
 
 # Whatever the target's size, its template has about this many samples along a mean side.
 _SIDE = 32
@@ -92,7 +93,7 @@ class TemplateTracker:
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
-        frame = self._footage.convert(frame)
+        frame = self._footage.convert(frame, self.box)
         template = self._anchor * self._first + (1 - self._anchor) * self._recent
         window, pixels = self._cut(frame, self._rim + _REACH)
         scores = np.zeros((2 * _REACH + 1, 2 * _REACH + 1))

@@ -82,7 +82,7 @@ def _painter(video: Video) -> Callable[[Axes, int], None]:
             raise ValueError(str(error)) from error  # The kind that a view shows as a message.
         rows, columns = frame.shape[:2]
         width = max(round(columns * min(_LONGEST_SIDE / max(rows, columns), 1)), 1)
-        return plot.annotate(frame, [], width=width), rows, columns
+        return plot.annotate(frame, [], width=width, levels=video.levels), rows, columns
 
     def show(ax: Axes, index: int) -> None:
         pixels, rows, columns = shrunk(index)

@@ -7,20 +7,21 @@ and stop at any point.
 import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from vislib.geometry import Box
-from vislib.image import value_range
-from vislib.io import Video, writing_video
+from vislib.io import Video
 from vislib.io.safe_files import output_path, unused_path
 from vislib.io.track_files import TrackWriter
-from vislib.plot.clips import annotate
+from vislib.plot.clips import annotated_copy
 from vislib.plot.tracks import marks
 from vislib.tracking import Estimate, Track, tracker_factory
+from vislib.tracking.footage import for_frames
 
 # Yields how many frames are done, and returns what to tell the user.
 Job = Generator[int, None, str]
+_FAULTS_SHOWN = 3
 
 
 class Take:
@@ -44,7 +45,9 @@ class Take:
     def tracks(self) -> dict[str, Track]:
         """Each tracker's rows so far. All have the same length."""
         return {
-            name: Track.of(((time, found[i]) for time, found in self._rows), self.stopped)
+            name: Track.of(
+                ((time, found[i]) for time, found in self._rows), self.stopped, self.video.faults
+            )
             for i, name in enumerate(self._methods if self._rows else [])
         }
 
@@ -52,12 +55,14 @@ class Take:
         """Take every tracker through each frame in turn."""
         timed = self.video.timed()
         for start, first in islice(timed, 1):
-            trackers = [tracker_factory(name)(first, self._box) for name in self._methods]
+            builds = [for_frames(tracker_factory(name), self.video) for name in self._methods]
+            trackers = [build(first, self._box) for build in builds]
             self._rows.append((0.0, [Estimate(self._box, 1.0, False)] * len(trackers)))
             for time, frame in timed:
                 self._rows.append((time - start, [tracker.update(frame) for tracker in trackers]))
                 yield len(self)
-        return f"Tracked {len(self)} frames."
+        faults = "".join(f" ⚠ {fault}." for fault in self.video.faults[:_FAULTS_SHOWN])
+        return f"Tracked {len(self)} frames.{faults}"
 
     def save_csv(self, folder: Path) -> Job:
         """Write one new CSV file for each tracker."""
@@ -76,16 +81,10 @@ class Take:
 
     def save_video(self, folder: Path) -> Job:
         """Write a new MP4 file of the tracked frames, with every tracker's box."""
-        tracks, frames = self.tracks, islice(self.video, len(self))
-        first = next(frames)
-        levels = value_range(first)
-        with (
-            self._new_file(folder, "tracked.mp4") as path,
-            writing_video(path, rate=self.video.rate) as writer,
-        ):
-            for index, frame in enumerate(chain([first], frames)):
-                time = self._rows[index][0] if self.video.rate else None
-                writer.write(annotate(frame, marks(tracks, index), levels=levels), time)
+        tracks, tracked = self.tracks, self.video[: len(self)]
+        with self._new_file(folder, "tracked.mp4") as path, annotated_copy(path, tracked) as write:
+            for index, frame in enumerate(tracked):
+                write(self._rows[index][0], frame, marks(tracks, index))
                 yield index + 1
         return f"Saved {path.name} in {folder}."
 
