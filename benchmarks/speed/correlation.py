@@ -11,7 +11,7 @@ from benchmarks.opencv_trackers import PEERS
 from benchmarks.plain_features import literal_features
 from benchmarks.timing import Case
 from vislib.tracking import RidgeFilter, gradient_features
-from vislib.tracking.ridge_filter import bell
+from vislib.tracking.mosse import gaussian_label
 
 _PEER_OF = {"fused": "CSRT", "correlation": "CSRT", "template": "matchTemplate"}
 _FRAMES = 15
@@ -82,7 +82,7 @@ def cases() -> Iterator[Case]:
                 partial(np.allclose, atol=1e-4),
             )
         sample = gradient_features(picture)
-        wanted = bell(sample.shape[1:], 1)
+        wanted = gaussian_label(sample.shape[1:], 1)
         yield Case(
             "`tracking.RidgeFilter`",
             f"19×{side // 4}×{side // 4}, learn and respond",

@@ -7,12 +7,12 @@ import pytest
 from scipy import ndimage
 
 from vislib.data import shifted_pair, texture
-from vislib.flow.filters import median, normalise_contrast, window_mean
-from vislib.flow.grids import carry, plan
-from vislib.flow.propagation import propagate
+from vislib.flow._fast.filters import median, normalise_contrast, window_mean
+from vislib.flow._fast.grids import plan, upsample_field
+from vislib.flow._fast.warping import warp
+from vislib.flow._fast.window_sums import cell_products, solve_windows
+from vislib.flow.patch_match import propagate
 from vislib.flow.recipes import Recipe
-from vislib.flow.warping import warp
-from vislib.flow.windows import cell_products, solve_windows
 from vislib.image import gradients
 
 SHAPES = [(1, 9, 14), (6, 7, 9), (1, 1, 1), (2, 1, 3), (1, 5, 2)]
@@ -112,7 +112,7 @@ def test_carrying_keeps_a_linear_field_exactly():
 
     grids = plan((40, 130, 140), (3.0, 1.0, 1.0), Recipe())
     for fine, coarse in pairwise(grids):
-        carried = carry(np.ascontiguousarray(positions(coarse)), coarse, fine)
+        carried = upsample_field(np.ascontiguousarray(positions(coarse)), coarse, fine)
         inner = np.s_[2:-2, 2:-2, 2:-2]
         np.testing.assert_allclose(carried[inner], positions(fine)[inner], atol=1e-3)
 

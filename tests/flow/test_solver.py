@@ -3,7 +3,7 @@ import pytest
 
 from vislib.data import shifted_pair, texture
 from vislib.flow import solve_window
-from vislib.flow.solver import eigenvalues_3d, solve_2d, solve_3d
+from vislib.flow.lucas_kanade import eigenvalues_3d, solve_2d, solve_3d
 from vislib.image import gradients
 
 

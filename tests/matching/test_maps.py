@@ -11,9 +11,10 @@ from literal_scores import literal_map
 
 import vislib as vl
 from vislib import parallel
-from vislib.matching import METHODS, products
-from vislib.matching.exact import exact_scores
-from vislib.matching.plans import Plan
+from vislib.matching import METHODS
+from vislib.matching._fast import expanded_scores as products
+from vislib.matching._fast.plans import Plan
+from vislib.matching.scores import exact_scores
 from vislib.matching.template import prepare
 
 every_method = pytest.mark.parametrize("method", METHODS)

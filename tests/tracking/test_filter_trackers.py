@@ -116,11 +116,11 @@ def test_the_box_shrinks_with_a_car_that_turns_away():
 def test_recorded_steps_are_what_decided():
     scene = vl.data.moving_target(frames=2)
     estimate = vl.track(scene.frames, scene.boxes[0], mixture=0.4, record=True).estimates[1]
-    look = estimate.steps.look
-    middle = tuple(n // 2 for n in look.response.shape)
-    edges, colour = look.cues
-    assert look.response[middle] == pytest.approx(0.6 * edges[middle] + 0.4 * colour[middle])
-    assert estimate.confidence == look.response.max()
+    detection = estimate.steps.detection
+    middle = tuple(n // 2 for n in detection.response.shape)
+    edges, colour = detection.cues
+    assert detection.response[middle] == pytest.approx(0.6 * edges[middle] + 0.4 * colour[middle])
+    assert estimate.confidence == detection.response.max()
 
 
 @pytest.mark.parametrize(

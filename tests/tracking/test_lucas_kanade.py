@@ -5,7 +5,7 @@ import pytest
 
 import vislib as vl
 from vislib.tracking import LucasKanadeTracker
-from vislib.tracking.lucas_kanade import median_motion
+from vislib.tracking.median_flow import median_motion
 
 
 def run(scene, **options):

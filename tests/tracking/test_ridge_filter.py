@@ -5,12 +5,12 @@ import pytest
 
 import vislib as vl
 from benchmarks.plain_features import literal_features
-from vislib.image.sampling import fill_patch
+from vislib.image.sampling import resample_area
 from vislib.tracking import RidgeFilter, gradient_features
-from vislib.tracking.peaks import summit
+from vislib.tracking.mosse import gaussian_label
+from vislib.tracking.peaks import subpixel_peak
 from vislib.tracking.position_filter import PositionFilter
-from vislib.tracking.ridge_filter import bell
-from vislib.tracking.wide_search import next_tile
+from vislib.tracking.staple.wide_search import next_tile
 
 PHOTO = vl.data.photo("astronaut")
 
@@ -49,17 +49,17 @@ def test_with_one_channel_the_update_is_weighted_ridge_regression():
 
 def test_a_shift_of_the_sample_or_of_the_filter_moves_the_peak():
     sample = np.random.default_rng(2).normal(size=(3, 20, 25))
-    ridge = trained(sample, bell((20, 25), 2))
+    ridge = trained(sample, gaussian_label((20, 25), 2))
     moved = np.roll(sample, (-3, 5), (1, 2))
-    assert summit(ridge.respond(moved))[0] == pytest.approx((5, -3), abs=0.01)
+    assert subpixel_peak(ridge.respond(moved))[0] == pytest.approx((5, -3), abs=0.01)
     ridge.shift((1.3, -0.5))
-    assert summit(ridge.respond(moved))[0] == pytest.approx((6.3, -3.5), abs=0.03)
+    assert subpixel_peak(ridge.respond(moved))[0] == pytest.approx((6.3, -3.5), abs=0.03)
 
 
 def test_the_summit_of_a_paraboloid_is_exact_and_a_plain_has_none():
     y, x = np.mgrid[-4:5, -6:6]
-    assert summit(-((x - 2.3) ** 2) - 2 * (y + 1.4) ** 2)[0] == pytest.approx((2.3, -1.4))
-    assert not summit(np.ones((5, 6)))[0].any()
+    assert subpixel_peak(-((x - 2.3) ** 2) - 2 * (y + 1.4) ** 2)[0] == pytest.approx((2.3, -1.4))
+    assert not subpixel_peak(np.ones((5, 6)))[0].any()
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_edge_channels_ignore_gain_and_offset_and_joined_ones_ignore_sign():
 
 def averaged(box, shape):
     patch = np.empty((*shape, 3), np.float32)
-    fill_patch(PHOTO, *map(float, box), patch, True)
+    resample_area(PHOTO, *map(float, box), patch, True)
     return patch
 
 
@@ -118,7 +118,7 @@ def test_a_scan_finds_the_target_far_from_its_middle(shape, size):
     box = vl.Box(200, 90, *size)
     position = PositionFilter(PHOTO, box, regularisation=0.01)
     middle = box._replace(x=270, y=150)
-    found = position.moved(middle, summit(position.scan(PHOTO, middle, shape))[0])
+    found = position.moved(middle, subpixel_peak(position.scan(PHOTO, middle, shape))[0])
     assert found.centre == pytest.approx(box.centre, abs=1.5)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled
+from vislib.density._fast.samples import Samples, checked, seconds_for, window
 from vislib.density.kernels import GAUSSIAN, KERNELS, UNIFORM, g, k, log_normalising_constant
-from vislib.density.samples import Samples, checked, seconds_for, window
 from vislib.parallel import in_strips
 
 

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array, require_finite, whole_number
 from vislib.compiled import compiled
-from vislib.density.kernels import kernel_kind
-from vislib.density.votes import (
+from vislib.density._fast.votes import (
     add_votes,
     box_weights,
     grid_line,
@@ -17,6 +16,7 @@ from vislib.density.votes import (
     kernel_weights,
     look_up,
 )
+from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
 from vislib.image import as_image, require_same_shape, to_uint8, value_range
 from vislib.parallel import in_strips

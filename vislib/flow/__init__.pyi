@@ -9,12 +9,12 @@ from .expansion import Contact as Contact
 from .expansion import Focus as Focus
 from .expansion import focus_of_expansion as focus_of_expansion
 from .expansion import time_to_contact as time_to_contact
+from .klt import PointMotion as PointMotion
+from .klt import track_points as track_points
+from .lucas_kanade import Solution as Solution
+from .lucas_kanade import solve_window as solve_window
 from .pinhole import motion_field as motion_field
-from .points import PointMotion as PointMotion
-from .points import track_points as track_points
 from .recipes import RECIPES as RECIPES
 from .recipes import Recipe as Recipe
-from .solver import Solution as Solution
-from .solver import solve_window as solve_window
 from .trails import Trails as Trails
 from .trails import follow_points as follow_points

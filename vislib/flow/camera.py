@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of
-from vislib.flow.samples import Motion, as_samples, least_median, ordinary
+from vislib.flow.vector_samples import Motion, as_samples, least_median, ordinary
 from vislib.result import Result
 
 # Each model's parameters, as combinations of the first eight entries of H − 1, read by rows.

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vislib.flow.filters import Lengths, hide_rim, median, normalise_contrast, window_mean
-from vislib.flow.grids import Grid, carry, plan, pyramid_on
-from vislib.flow.propagation import propagate
+from vislib.flow._fast.filters import Lengths, hide_rim, median, normalise_contrast, window_mean
+from vislib.flow._fast.grids import Grid, plan, pyramid_on, upsample_field
+from vislib.flow._fast.warping import warp
+from vislib.flow._fast.window_sums import cell_products, gradient_strength, solve_windows
+from vislib.flow.patch_match import propagate
 from vislib.flow.recipes import Recipe
 from vislib.flow.validity import reliable_cells, textured_cells, valid_pixels
-from vislib.flow.warping import warp
-from vislib.flow.windows import cell_products, gradient_strength, solve_windows
 from vislib.parallel import in_strips
 
 # Once contrast is normalised, any real texture has a mean squared gradient above this.
@@ -36,7 +36,7 @@ def coarse_to_fine(
     coarser, textured = grids[-1], np.array(True)
     field = np.zeros((*coarser.shape, dimensions), np.float32)
     for level, grid in reversed(list(enumerate(grids))):
-        field, coarser = carry(field, coarser, grid), grid
+        field, coarser = upsample_field(field, coarser, grid), grid
         if recipe.normalise:
             _normalise_last([firsts, seconds], grid, rim=level == 0)
         briefly = recipe.economise and level == 0 and len(grids) > 1
@@ -44,10 +44,10 @@ def coarse_to_fine(
         if recipe.judge_widely and level == 1:
             textured = textured_cells(sums, field, grid, grids[0])
         if report:
-            report(carry(field, grid, full).copy())
+            report(upsample_field(field, grid, full).copy())
     reliable = textured & reliable_cells(sums, field, grid, damping, widely=recipe.judge_widely)
     del sums
-    vectors = carry(field, grid, full)
+    vectors = upsample_field(field, grid, full)
     return vectors, valid_pixels(reliable, grid.cell, vectors)
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed
 from vislib.flow.pinhole import one_point
-from vislib.flow.samples import Motion, Samples, as_samples, least_median, ordinary
+from vislib.flow.vector_samples import Motion, Samples, as_samples, least_median, ordinary
 from vislib.result import Result
 
 _FEWEST_VECTORS = 8

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number, whole_number
 from vislib.compiled import compiled
-from vislib.flow.points import WINDOW, as_window, grey_pyramid, track_on_pyramids
+from vislib.flow.klt import WINDOW, as_window, grey_pyramid, track_on_pyramids
 from vislib.image import as_image, find_corners, require_same_shape
 from vislib.result import Result
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.flow.filters import PerAxis, fill, window_mean
-from vislib.flow.grids import Grid
-from vislib.flow.solver import eigenvalues_2d, eigenvalues_3d, is_reliable
+from vislib.flow._fast.filters import PerAxis, fill, window_mean
+from vislib.flow._fast.grids import Grid
+from vislib.flow.lucas_kanade import eigenvalues_2d, eigenvalues_3d, is_reliable
 
 # A factor on the largest eigenvalue, a factor on the misfit, and a floor that is added to it.
 Limits = tuple[float, float, float]

@@ -22,12 +22,12 @@ def sample_box(image: ArrayLike, box: ArrayLike, shape: tuple[int, int]) -> np.n
     image = as_image(image)
     rows, columns = (whole_number(side, "shape", at_least=1) for side in shape)
     patch = np.empty((rows, columns, image.shape[2]), np.float32)
-    fill_patch(image, *as_box(box), patch, False)
+    resample_area(image, *as_box(box), patch, False)
     return patch
 
 
 @compiled
-def fill_patch(
+def resample_area(
     image: np.ndarray,
     x: float,
     y: float,

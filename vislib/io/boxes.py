@@ -230,8 +230,10 @@ def _check_decimal_marks(rows: list[_Line], cells: list[list[str]]) -> None:
         for mark in ",."
     )
     # Those who write 1.234 for a thousand part their columns with semicolons.
-    doubtful = commas or (points if ";" in rows[0].text else [])
-    if doubtful and ((commas and points) or all(_LIKE_THOUSANDS.fullmatch(c) for _, c in doubtful)):
+    ambiguous = commas or (points if ";" in rows[0].text else [])
+    if ambiguous and (
+        (commas and points) or all(_LIKE_THOUSANDS.fullmatch(c) for _, c in ambiguous)
+    ):
         line, cell = max(commas + points, key=lambda pair: bool(_LIKE_THOUSANDS.match(pair[1])))
         raise line.error(f"holds {cell!r}; use one decimal mark, and no mark between thousands")
 

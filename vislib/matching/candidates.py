@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vislib.matching.differences import differences_up_to
-from vislib.matching.exact import exact_scores
+from vislib.matching._fast.sad import differences_up_to
 from vislib.matching.maps import score_map
 from vislib.matching.peaks import local_best, suppress
+from vislib.matching.scores import exact_scores
 from vislib.matching.template import CCORR, SAD, Template
 
 # A map's rounding cannot change the order of scores that differ by more than this share.

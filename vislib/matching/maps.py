@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.matching.differences import difference_map
-from vislib.matching.products import product_map
+from vislib.matching._fast.expanded_scores import product_map
+from vislib.matching._fast.sad import difference_map
 from vislib.matching.template import SAD, Template, prepare, require_fit
 
 

@@ -10,7 +10,7 @@ from vislib.arguments import number, real_array
 from vislib.geometry import Box
 from vislib.matching.candidates import best_place, places_within
 from vislib.matching.resizing import resized
-from vislib.matching.scales import search_scales
+from vislib.matching.scale_search import search_scales
 from vislib.matching.subpixel import refine_position
 from vislib.matching.template import CCORR, Template, prepare, require_fit
 

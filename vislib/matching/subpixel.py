@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vislib.matching.exact import exact_scores
+from vislib.matching.scores import exact_scores
 from vislib.matching.template import Template
 
 _SPACINGS = (0.5, 0.25, 0.1)

@@ -14,9 +14,9 @@ from vislib.plot.pictures import box, heatmap, points
 from vislib.plot.style import BLUE, GREY, ORANGE, RED, YELLOW
 from vislib.plot.tracks import filmstrip
 from vislib.tracking import Track
-from vislib.tracking.correlation import Look
+from vislib.tracking.dsst import Detection
 from vislib.tracking.edge_cells import DIRECTIONS
-from vislib.tracking.fused import LOSE, SURE
+from vislib.tracking.staple.tracker import LOSE, SURE
 
 _FAINTEST_STROKE = 0.2
 
@@ -46,19 +46,21 @@ def signed(values: np.ndarray, *, ax: Axes | None = None, title: str = "") -> Ax
     return heatmap(values, ax=ax, title=title, cmap="RdBu_r", levels=(-largest, largest))
 
 
-def cues(frame: np.ndarray, look: Look, axes: Sequence[Axes]) -> None:
+def cues(frame: np.ndarray, detection: Detection, axes: Sequence[Axes]) -> None:
     """On four panels: a fused tracker's window, and its edge, colour and mixed maps.
 
     Positions are in cells of the window. A dot marks the highest cell of each map.
     """
-    rows, columns = look.response.shape
-    picture = sample_box(frame, look.window, (4 * rows, 4 * columns)).astype(np.uint8)
+    rows, columns = detection.response.shape
+    picture = sample_box(frame, detection.window, (4 * rows, 4 * columns)).astype(np.uint8)
     axes[0].imshow(picture, extent=(-0.5, columns - 0.5, rows - 0.5, -0.5))
-    cell = np.divide(look.window[2:], (columns, rows))
-    corner = np.subtract(look.box[:2], look.window[:2]) / cell
-    box((*corner, *(look.box[2:] / cell)), ax=axes[0]).set_title("the answer")
+    cell = np.divide(detection.window[2:], (columns, rows))
+    corner = np.subtract(detection.box[:2], detection.window[:2]) / cell
+    box((*corner, *(detection.box[2:] / cell)), ax=axes[0]).set_title("the answer")
     titles = ("edges, r", "colour, c", "mixed, less travel")
-    for ax, values, title in zip(axes[1:], (*look.cues, look.response), titles, strict=True):
+    for ax, values, title in zip(
+        axes[1:], (*detection.cues, detection.response), titles, strict=True
+    ):
         heatmap(values, ax=ax, title=title, levels=(0, max(float(values.max()), 0.5)))
         points(np.unravel_index(values.argmax(), values.shape)[::-1], ax=ax, colour=RED)
     for ax in axes:

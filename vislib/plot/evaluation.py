@@ -125,9 +125,9 @@ def overlap_timeline(run: Run, *, ax: Axes | None = None, title: str = "") -> Ax
     if run.restart:
         for start in run.starts:
             ax.axvspan(start, start + BURN_IN - 1, color="0.88", linewidth=0, zorder=0)
-        look: dict[str, Any] = {"linestyle": "", "clip_on": False}
-        ax.plot(run.starts, np.ones(len(run.starts)), "v", color=GREEN, label="start", **look)
-        ax.plot(run.failures, np.zeros(len(run.failures)), "X", color=RED, label="failure", **look)
+        style: dict[str, Any] = {"linestyle": "", "clip_on": False}
+        ax.plot(run.starts, np.ones(len(run.starts)), "v", color=GREEN, label="start", **style)
+        ax.plot(run.failures, np.zeros(len(run.failures)), "X", color=RED, label="failure", **style)
         ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize=8)
     ax.set(xlabel="frame", ylabel="overlap", xlim=(0, len(run.overlaps)), ylim=(-0.05, 1.05))
     ax.set_title(title, loc="left", size=11, parse_math=False)
@@ -148,8 +148,8 @@ def _ranked_curves(
         (line,) = ax.plot(thresholds, curve, color=colour, linestyle=dash)
         entries.append((score, line, f"{name} {score:.3f}"))
     _, lines, labels = zip(*sorted(entries, key=lambda entry: -entry[0]), strict=True)
-    look: dict[str, Any] = {"ncols": 2, "frameon": False, "fontsize": 9}
-    legend = ax.legend(lines, labels, loc="upper center", bbox_to_anchor=(0.5, -0.17), **look)
+    style: dict[str, Any] = {"ncols": 2, "frameon": False, "fontsize": 9}
+    legend = ax.legend(lines, labels, loc="upper center", bbox_to_anchor=(0.5, -0.17), **style)
     for text in legend.get_texts():
         text.set_parse_math(False)
     ax.set(xlim=(0, thresholds[-1]), ylim=(0, 1.02))

@@ -110,8 +110,8 @@ def outline(
     if within is not None:
         seen &= ((moved >= -1) & (moved <= within[1::-1])).all(axis=1)
     x, y = np.where(seen, moved.T, np.nan)
-    look = {"marker": "o", "markevery": [0], "linewidth": 2, "path_effects": halo(2)}
-    ax.plot(x + shift, y, color=colour, scalex=False, scaley=False, **look)  # type: ignore[arg-type]
+    style = {"marker": "o", "markevery": [0], "linewidth": 2, "path_effects": halo(2)}
+    ax.plot(x + shift, y, color=colour, scalex=False, scaley=False, **style)  # type: ignore[arg-type]
     return ax
 
 

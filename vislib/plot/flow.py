@@ -97,13 +97,13 @@ def arrows(
         ax.set(xlabel="x (px)", ylabel="y (px)")
     y, x = np.mgrid[min(step, height) // 2 : height : step, min(step, width) // 2 : width : step]
     vx, vy = np.moveaxis(number(magnify, "magnify", above=0) * vectors[y, x], -1, 0)
-    look: dict[str, Any] = {
+    style: dict[str, Any] = {
         "color": colour,
         "edgecolor": "black",
         "linewidth": 0.35,
         "width": 0.006,
     }
-    ax.quiver(x, y, vx, vy, angles="xy", scale_units="xy", scale=1, **look)
+    ax.quiver(x, y, vx, vy, angles="xy", scale_units="xy", scale=1, **style)
     if title:
         ax.set_title(title, size=11)
     return ax

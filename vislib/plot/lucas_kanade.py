@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
-from vislib.flow.solver import Solution, solve_window
+from vislib.flow.lucas_kanade import Solution, solve_window
 from vislib.geometry import Box
 from vislib.image import gradients
 from vislib.plot.figures import current, panels
@@ -23,8 +23,8 @@ _MOST_LINES = 150
 def arrow(start: ArrayLike, end: ArrayLike, *, ax: Axes | None = None, colour: str = RED) -> Axes:
     """Draw one arrow between two points."""
     ax = current(ax)
-    look = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", tuple(np.ravel(end)), tuple(np.ravel(start)), arrowprops=look)
+    style = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", tuple(np.ravel(end)), tuple(np.ravel(start)), arrowprops=style)
     return ax
 
 

@@ -96,8 +96,8 @@ def points(
     """Mark ``(x, y)`` points without changing the panel's limits. Options go to ``ax.plot``."""
     ax = current(ax)
     x, y = np.reshape(where, (-1, 2)).T
-    look = {"marker": "o", "markersize": 5, "markeredgecolor": "black", "markeredgewidth": 0.6}
-    ax.plot(x, y, color=colour, scalex=False, scaley=False, **{"linestyle": "", **look, **options})
+    style = {"marker": "o", "markersize": 5, "markeredgecolor": "black", "markeredgewidth": 0.6}
+    ax.plot(x, y, color=colour, scalex=False, scaley=False, **{"linestyle": "", **style, **options})
     return ax
 
 

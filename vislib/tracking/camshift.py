@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number, one_of
 from vislib.compiled import compiled
+from vislib.density._fast.votes import EVERY_PIXEL, grid_line, grid_stride, look_up
 from vislib.density.hue import NO_HUE, hue_bins
-from vislib.density.shape import Ellipse, Moments, grid_moments
-from vislib.density.votes import EVERY_PIXEL, grid_line, grid_stride, look_up
+from vislib.density.image_moments import Ellipse, Moments, grid_moments
 from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vislib.compiled import compiled
+from vislib.density._fast.votes import bandwidth, box_grid, kernel_weights, look_up, vote
 from vislib.density.kernels import g
-from vislib.density.votes import bandwidth, box_grid, kernel_weights, look_up, vote
 from vislib.geometry import Box
 from vislib.tracking.colour_model import ColourModel
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vislib.compiled import compiled
-from vislib.density.votes import box_grid, box_weights, hard_bin, vote
+from vislib.density._fast.votes import box_grid, box_weights, hard_bin, vote
 from vislib.geometry import Box
 
 # A candidate's cell is read at this many pixels along each side, and the target's at up to this.

@@ -6,10 +6,17 @@ import numpy as np
 
 from vislib.arguments import as_points, number, whole_number
 from vislib.compiled import compiled
+from vislib.density._fast.votes import (
+    EVERY_PIXEL,
+    box_grid,
+    box_weights,
+    kernel_weights,
+    look_up,
+    vote,
+)
 from vislib.density.kernels import kernel_kind
-from vislib.density.votes import EVERY_PIXEL, box_grid, box_weights, kernel_weights, look_up, vote
 from vislib.geometry import Box, as_box
-from vislib.tracking.box_scores import contrasts, similarities
+from vislib.tracking._fast.box_scores import contrasts, similarities
 
 # The surround is a ring: the box grown by this factor, less the box itself.
 SURROUND = 1.8

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled, inlined
 from vislib.image import to_uint8
-from vislib.image.sampling import fill_patch
+from vislib.image.sampling import resample_area
 
 CELL = 4
 DIRECTIONS = 12
@@ -40,7 +40,7 @@ def describe_boxes(frame: np.ndarray, boxes: ArrayLike, shape: tuple[int, int]) 
     rows = np.asarray(boxes, float).tolist()
     patches = np.empty((len(rows), shape[0] * CELL, shape[1] * CELL, frame.shape[2]), np.float32)
     for box, patch in zip(rows, patches, strict=True):
-        fill_patch(frame, *box, patch, True)
+        resample_area(frame, *box, patch, True)
     return _describe(patches)
 
 

@@ -20,7 +20,7 @@ _SURE = 0.8
 # The sizes that are tried on each frame, as logarithms of a multiple of the present one.
 _LOG_SIZES = np.linspace(-1, 1, 9) * math.log(1.5)
 _GROWTH = np.outer(np.exp(_LOG_SIZES) - 1, (-0.5, -0.5, 1, 1))
-# A size whose contrast is this much lower than another's gets 1/e of its say.
+# A size whose contrast is this much lower than another's gets 1/e of its weight.
 _CONTRAST_NOISE = 0.05
 _SIZE_RATE = 0.1
 # The share of the model that stays the first frame's, so that small errors cannot add up.
@@ -186,8 +186,8 @@ class MeanShiftTracker:
         ρ cannot tell: any window inside a plain target matches it perfectly.
         """
         boxes = np.array(self._window) + _GROWTH * (2 * self._window[2:])
-        say = np.exp(self.model.contrast(frame, boxes) / _CONTRAST_NOISE)
-        return float(say @ _LOG_SIZES / say.sum())
+        softmax = np.exp(self.model.contrast(frame, boxes) / _CONTRAST_NOISE)
+        return float(softmax @ _LOG_SIZES / softmax.sum())
 
     def _resize(self, frame: np.ndarray) -> None:
         factor = math.exp(_SIZE_RATE * (self._misfit(frame) - self._first_misfit))

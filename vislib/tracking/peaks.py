@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 
-def summit(response: np.ndarray) -> tuple[np.ndarray, float]:
+def subpixel_peak(response: np.ndarray) -> tuple[np.ndarray, float]:
     """The highest point as an offset from index ``n // 2``, ``(x[, y])``, and its height.
 
     A parabola through three samples on each axis places it between them. Ties go to the centre.

@@ -8,9 +8,9 @@ from scipy import fft
 from vislib.geometry import Box
 from vislib.tracking.boxes import mean_side
 from vislib.tracking.edge_cells import describe_boxes
-from vislib.tracking.ridge_filter import RidgeFilter, bell, taper
+from vislib.tracking.mosse import RidgeFilter, gaussian_label, taper
 
-# In units of the box's mean side: what the window adds to each dimension, and the bell's width.
+# In units of the box's mean side: what the window adds to each dimension, and the label's σ.
 MARGIN, SIGMA = 1.5, 1 / 12
 # Whatever the target's size, its window is resampled to about this many cells.
 WINDOW_CELLS = 900
@@ -32,7 +32,7 @@ class PositionFilter:
         self._target_cells = size * cells_a_side
         self.shape = quick_shape(np.minimum((size + MARGIN) * cells_a_side, WINDOW_CELLS))
         self._taper = taper(self.shape)
-        wanted = bell(self.shape, SIGMA * cells_a_side)
+        wanted = gaussian_label(self.shape, SIGMA * cells_a_side)
         self.ridge = RidgeFilter(wanted, regularisation=regularisation)
         self.learn(frame, box, 1.0)
 

@@ -7,8 +7,8 @@ import numpy as np
 from vislib.geometry import Box
 from vislib.tracking.boxes import mean_side
 from vislib.tracking.edge_cells import describe_boxes
-from vislib.tracking.peaks import summit
-from vislib.tracking.ridge_filter import RidgeFilter, bell, taper
+from vislib.tracking.mosse import RidgeFilter, gaussian_label, taper
+from vislib.tracking.peaks import subpixel_peak
 
 SIZES, STEP = 11, 1.04
 FACTORS = STEP ** (np.arange(SIZES) - SIZES // 2)
@@ -16,7 +16,7 @@ _CELLS, _SIGMA = 32, 0.9
 _SMALLEST_SIDE = 6.0
 
 
-class SizeFilter:
+class ScaleFilter:
     """Scores the box at each of `FACTORS` times its size. Frames are as `Footage` gives them.
 
     Every trial box is resampled to the same few cells, and each feature of each cell is a channel.
@@ -29,7 +29,7 @@ class SizeFilter:
         self._shape = int(rows), int(columns)
         self._sides = min(side, _SMALLEST_SIDE), max(side, *frame.shape[:2])
         self._taper = taper((SIZES,))
-        self.ridge = RidgeFilter(bell((SIZES,), _SIGMA), regularisation=regularisation)
+        self.ridge = RidgeFilter(gaussian_label((SIZES,), _SIGMA), regularisation=regularisation)
         self.learn(frame, box, 1.0)
 
     def learn(self, frame: np.ndarray, box: Box, rate: float) -> None:
@@ -39,7 +39,7 @@ class SizeFilter:
     def resized(self, frame: np.ndarray, box: Box) -> tuple[Box, np.ndarray]:
         """The box at its best size, and the score of each trial size."""
         response = self.ridge.respond(self._sample(frame, box))
-        (steps,), _ = summit(response)
+        (steps,), _ = subpixel_peak(response)
         side, (least, most) = mean_side(box), self._sides
         return box.scaled(min(max(STEP**steps, least / side), most / side)), response
 

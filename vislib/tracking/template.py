@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number
 from vislib.geometry import Box
-from vislib.image.sampling import fill_patch
+from vislib.image.sampling import resample_area
 from vislib.matching import match_template
 from vislib.result import Result
 from vislib.tracking.boxes import kept_near, mean_side
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.peaks import squared_travel, summit
+from vislib.tracking.peaks import squared_travel, subpixel_peak
 from vislib.tracking.protocol import Estimate
 
 # Whatever the target's size, its template has about this many samples along a mean side.
@@ -99,7 +99,7 @@ class TemplateTracker:
         scores = np.zeros((2 * _REACH + 1, 2 * _REACH + 1))
         if _spread(template) > _FLAT:
             scores = match_template(pixels, template)
-        shift, score = summit(scores - _TRAVEL_COST * squared_travel(scores.shape))
+        shift, score = subpixel_peak(scores - _TRAVEL_COST * squared_travel(scores.shape))
         lost = self._monitor.update(score)
         if lost:
             self.box = kept_near(self.box, frame.shape)
@@ -116,7 +116,7 @@ class TemplateTracker:
         columns, rows = samples = self._samples + 2 * margin
         region = Box.around(self.box.centre, *(samples * self._step))
         pixels = np.empty((int(rows), int(columns), frame.shape[2]), np.float32)
-        fill_patch(frame, *region, pixels, True)
+        resample_area(frame, *region, pixels, True)
         return region, pixels
 
 

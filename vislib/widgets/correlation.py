@@ -11,8 +11,8 @@ from skimage.transform import swirl
 from vislib import plot
 from vislib.geometry import Box, as_box
 from vislib.tracking import FusedTracker, RidgeFilter, track
-from vislib.tracking.peaks import summit
-from vislib.tracking.ridge_filter import taper
+from vislib.tracking.mosse import taper
+from vislib.tracking.peaks import subpixel_peak
 from vislib.widgets.controls import Choice, Slider
 from vislib.widgets.view import View
 
@@ -30,7 +30,7 @@ def regularisation(sample: np.ndarray, wanted: np.ndarray) -> View:
         plot.image(noisy, ax=axes[0], title="the noisy sample", levels=(-0.4, 0.4))
         plot.correlation.signed(np.fft.fftshift(ridge.weights[0]), ax=axes[1], title="the filter")
         plot.correlation.signed(response, ax=axes[2], title="its response")
-        offset, height = summit(response)
+        offset, height = subpixel_peak(response)
         return (
             f"The peak is {height:.2g} high, and {np.hypot(*offset):.1f} px from the right place."
         )
@@ -89,9 +89,9 @@ def mixture(first: np.ndarray, box: ArrayLike, second: np.ndarray, truth: ArrayL
     def draw(axes: list[Axes], alpha: float, degrees: int, light: float) -> str:
         frame = spoilt(picture(degrees), where, 0, light)
         estimate = FusedTracker(first, box, mixture=alpha, record=True).update(frame)
-        look = estimate.steps.look
-        plot.correlation.cues(frame, look, axes)
-        error = np.hypot(*np.subtract(look.box.centre, where.centre))
+        detection = estimate.steps.detection
+        plot.correlation.cues(frame, detection, axes)
+        error = np.hypot(*np.subtract(detection.box.centre, where.centre))
         return f"The answer is {error:.1f} px from the truth."
 
     controls = {

@@ -62,7 +62,7 @@ def reach(picture: np.ndarray, point: tuple[float, float]) -> View:
 
 def ingredients(first: np.ndarray, second: np.ndarray, truth: np.ndarray, longest: float) -> View:
     """The default dense method with each ingredient on a switch, and a dimmer on `second`."""
-    look: dict[str, Any] = {"title": "length of the flow", "levels": (0, longest), "cmap": "magma"}
+    style: dict[str, Any] = {"title": "length of the flow", "levels": (0, longest), "cmap": "magma"}
 
     @cache
     def run(gain: float, **switches: Any) -> tuple[Flow, np.ndarray]:
@@ -71,12 +71,12 @@ def ingredients(first: np.ndarray, second: np.ndarray, truth: np.ndarray, longes
 
     def backdrop(axes: list[Axes]) -> None:
         blank = np.full(truth.shape[:2], np.nan)
-        plot.heatmap(blank, ax=axes[0], label="px", **look)
+        plot.heatmap(blank, ax=axes[0], label="px", **style)
         figures.error_map(blank, ax=axes[1])
 
     def draw(axes: list[Axes], gain: float, **switches: bool) -> str:
         flow, error = run(gain, **switches)
-        plot.heatmap(np.linalg.norm(flow.vectors, axis=-1), ax=axes[0], **look)
+        plot.heatmap(np.linalg.norm(flow.vectors, axis=-1), ax=axes[0], **style)
         figures.error_map(error, ax=axes[1], key=False)
         return f"mean end-point error {np.nanmean(error):.2f} px"
 

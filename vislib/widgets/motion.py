@@ -89,8 +89,8 @@ def slices(volume: np.ndarray, flow: Flow, truth: np.ndarray) -> View:
 
     def backdrop(axes: list[Axes]) -> None:
         plot.image(volume[0], ax=axes[0])
-        for ax, look in zip(axes[1:], (through, error), strict=True):
-            plot.heatmap(np.full(volume.shape[1:], np.nan), ax=ax, label="", **look)
+        for ax, style in zip(axes[1:], (through, error), strict=True):
+            plot.heatmap(np.full(volume.shape[1:], np.nan), ax=ax, label="", **style)
             ax.set_facecolor("0.75")
 
     def draw(axes: list[Axes], z: int, only_valid: bool) -> str:
@@ -98,8 +98,8 @@ def slices(volume: np.ndarray, flow: Flow, truth: np.ndarray) -> View:
         plot.image(volume[z], ax=axes[0], levels=levels, title="$(v_x, v_y)$, 4 times too long")
         plot.flow.arrows(flow.vectors[z, ..., :2], ax=axes[0], step=6, magnify=4, valid=shown)
         maps = flow.vectors[z, ..., 2], errors[z]
-        for ax, values, look in zip(axes[1:], maps, (through, error), strict=True):
-            plot.heatmap(np.where(shown, values, np.nan), ax=ax, **look)
+        for ax, values, style in zip(axes[1:], maps, (through, error), strict=True):
+            plot.heatmap(np.where(shown, values, np.nan), ax=ax, **style)
         for ax in axes:
             ax.set(xlabel="x (voxels)", ylabel="y (voxels)")
         return f"{flow.valid[z].mean():.0%} of this slice is valid."

@@ -85,7 +85,7 @@ class Studio:
         self.picker = studio_views.picker(video, None if box is None else as_box(box))
         self.video = video
         _fill(self._picker_slot, self.picker)
-        self._say(f"Opened {video.path.name}: {len(video)} frames.")
+        self._show_status(f"Opened {video.path.name}: {len(video)} frames.")
 
     def run(self, *, wait: bool = True) -> None:
         """Run the ticked trackers from the frame and the box that are showing."""
@@ -133,7 +133,7 @@ class Studio:
     def _begin(self, job: Job, doing: str, total: int, wait: bool) -> None:
         self.stop()
         self._job, self._doing, self._total = job, doing, total
-        self._say(f"{doing}…", 0.0)
+        self._show_status(f"{doing}…", 0.0)
         while wait and self._job is not None:
             self._advance(_SECONDS_A_TURN)
         self._ask_for_a_turn()
@@ -160,7 +160,9 @@ class Studio:
                 while time.monotonic() < deadline:
                     done = next(job)
                 self._job = job
-                self._say(f"{self._doing}: frame {done} of {self._total}", done / self._total)
+                self._show_status(
+                    f"{self._doing}: frame {done} of {self._total}", done / self._total
+                )
             except KeyboardInterrupt as interruption:
                 self._job = None
                 job.throw(interruption)
@@ -170,9 +172,9 @@ class Studio:
             pass
         finally:
             if self._job is None:
-                self._say(outcome)
+                self._show_status(outcome)
 
-    def _say(self, text: str, share: float | None = None) -> None:
+    def _show_status(self, text: str, share: float | None = None) -> None:
         self.status.text, self.status.share = text, share
         busy = self._job is not None
         self.upload.disabled = busy
@@ -186,7 +188,7 @@ class Studio:
         try:
             yield
         except Exception as error:
-            self._say(f"⚠ {error}")
+            self._show_status(f"⚠ {error}")
             if not isinstance(error, OSError | ValueError):
                 raise
 
@@ -223,7 +225,7 @@ class Studio:
             )
             for name in METHODS
         }
-        self.status, self.upload = Status(), Upload(self._say, self._open_upload)
+        self.status, self.upload = Status(), Upload(self._show_status, self._open_upload)
         self.status.on_msg(self._on_turn)
         self._picker_slot, self._review_slot = ipywidgets.VBox(), ipywidgets.VBox()
         opening, *others = self.buttons.values()

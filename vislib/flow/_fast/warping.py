@@ -7,7 +7,7 @@ of 1 or 2 pixels along each axis.
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.flow.filters import Lengths, PerAxis, fill
+from vislib.flow._fast.filters import Lengths, PerAxis, fill
 
 
 def warp(image: np.ndarray, field: np.ndarray, cell: PerAxis) -> np.ndarray:

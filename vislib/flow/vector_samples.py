@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, as_points, real_array
 from vislib.flow.dense import Flow
-from vislib.flow.points import PointMotion
+from vislib.flow.klt import PointMotion
 
 Motion = Flow | PointMotion | ArrayLike
 

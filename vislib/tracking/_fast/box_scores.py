@@ -3,8 +3,15 @@
 import numpy as np
 
 from vislib.compiled import compiled
+from vislib.density._fast.votes import (
+    box_grid,
+    grid_line,
+    grid_stride,
+    hard_bin,
+    kernel_weights,
+    look_up,
+)
 from vislib.density.kernels import EPANECHNIKOV
-from vislib.density.votes import box_grid, grid_line, grid_stride, hard_bin, kernel_weights, look_up
 
 _SCORING_GRID, _SIMILARITY_GRID = 96, 16
 

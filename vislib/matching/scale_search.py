@@ -15,9 +15,9 @@ import numpy as np
 
 from vislib.geometry import Box, overlap
 from vislib.matching.candidates import search_map
-from vislib.matching.exact import exact_scores
 from vislib.matching.peaks import local_best
 from vislib.matching.resizing import resize, resized
+from vislib.matching.scores import exact_scores
 from vislib.matching.template import SAD, ZNCC, Template, is_flat, require_fit
 from vislib.parallel import in_strips, worker_count
 
@@ -29,7 +29,7 @@ _STEP_RANGE = (1.03, 1.1)
 # the ladder: more under a mask, where the background seeps in.
 _MARGIN, _MASKED_MARGIN = 0.02, 0.1
 # After this many failures in a row, proposals beyond that loss are dropped; and then all of them.
-_DOUBT, _PATIENCE = 6, 100
+_FEW_FAILURES, _PATIENCE = 6, 100
 # How far, in pixels, a box may move at each change of size.
 _REACH = 2
 # Up to this size, scoring those few windows one by one is quicker than making their map.
@@ -59,7 +59,7 @@ def search_scales(
     found: list[Found] = []
     bar, failures = (math.inf if limit is None else limit), 0
     while failures < _PATIENCE:
-        waiting = np.flatnonzero(untried if failures < _DOUBT else untried & (hopes <= bar))
+        waiting = np.flatnonzero(untried if failures < _FEW_FAILURES else untried & (hopes <= bar))
         if len(waiting) == 0:
             break
         k = waiting[0]

@@ -12,7 +12,7 @@ from skimage.measure import ransac
 
 from vislib.arguments import Seed, as_points, number, whole_number
 from vislib.image import require_same_shape
-from vislib.matching.projection import Projection, apply_homography, turns_agree
+from vislib.matching.features.projection import Projection, apply_homography, turns_agree
 from vislib.result import Result
 
 # Any four matches fit some homography exactly, so ask for as many again.
@@ -98,7 +98,7 @@ def fit_homography(
         if theirs > ours + 4:  # Any homography can be bent to fit four matches more.
             model = rival
     inliers = model.residuals(p, q) < distance
-    if reason := _doubt(model.H, p, q, inliers, distance):
+    if reason := _rejection(model.H, p, q, inliers, distance):
         return HomographyFit(None, none, reason)
     return HomographyFit(model.H / (model.H[2, 2] or 1), inliers, None)
 
@@ -122,7 +122,7 @@ def _consensus(
         )[0]
 
 
-def _doubt(H: np.ndarray, p: np.ndarray, q: np.ndarray, inliers: np.ndarray, d: float) -> str:
+def _rejection(H: np.ndarray, p: np.ndarray, q: np.ndarray, inliers: np.ndarray, d: float) -> str:
     """Why the inliers do not prove `H`, or nothing if they do."""
     n = len(p)
     # Matches in one place are one piece of evidence, however many they are.

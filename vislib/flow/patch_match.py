@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from vislib.compiled import compiled
-from vislib.flow.filters import PerAxis
-from vislib.flow.warping import bilinear
+from vislib.flow._fast.filters import PerAxis
+from vislib.flow._fast.warping import bilinear
 from vislib.parallel import in_strips
 
 # Vectors closer than this, in pixels summed over the axes, lie in the same valley.

@@ -12,7 +12,7 @@ from vislib.compiled import compiled
 from vislib.image import as_image, find_corners
 from vislib.image.corners import single_precision_grey
 from vislib.image.derivatives import gaussian_window, smooth
-from vislib.image.sampling import fill_patch
+from vislib.image.sampling import resample_area
 from vislib.result import Result
 
 FEATURE_METHODS = ("sift", "patch")
@@ -122,7 +122,7 @@ def describe_patches(
 def _fill_patches(grey: np.ndarray, points: np.ndarray, side: float, patches: np.ndarray) -> None:
     for n in range(len(points)):
         x, y = points[n, 0] - (side - 1) / 2, points[n, 1] - (side - 1) / 2
-        fill_patch(grey, x, y, side, side, patches[n], np.bool_(False))
+        resample_area(grey, x, y, side, side, patches[n], np.bool_(False))
 
 
 def _sift(grey: np.ndarray) -> Features:

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.flow.solver import LEAST_EIGENVALUE_RATIO, eigenvalues_2d, solve_2d
+from vislib.flow.lucas_kanade import LEAST_EIGENVALUE_RATIO, eigenvalues_2d, solve_2d
 
 # The columns of a report. Doubt is infinite where the window does not fix the motion.
 CORRELATION, DOUBT, CONVERGED = range(3)
@@ -19,14 +19,14 @@ u, f32 = np.uint64, np.float32
 
 
 @lru_cache(maxsize=16)
-def bell(window: int, sigma: float) -> np.ndarray:
+def gaussian_weights(window: int, sigma: float) -> np.ndarray:
     """Gaussian weights that sum to 1, with a rim of zeros: one sample before, and two after."""
     line = np.pad(np.exp(-0.5 * ((np.arange(window) - window // 2) / sigma) ** 2), (1, 2))
     return np.outer(line, line).astype(f32) / f32(line.sum() ** 2)
 
 
 @compiled
-def align(
+def align_patches(
     first: np.ndarray,
     second: np.ndarray,
     points: np.ndarray,

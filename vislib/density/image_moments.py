@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.compiled import inlined
-from vislib.density.votes import coverage, grid_line
+from vislib.density._fast.votes import coverage, grid_line
 from vislib.geometry import as_box
 from vislib.image import as_image
 

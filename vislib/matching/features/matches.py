@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of
 from vislib.image import as_image
-from vislib.matching.descriptors import FEATURE_METHODS, Features, extract_features
-from vislib.matching.homography import fit_homography
-from vislib.matching.pairing import match_descriptors
-from vislib.matching.projection import apply_homography
+from vislib.matching.features.descriptors import FEATURE_METHODS, Features, extract_features
+from vislib.matching.features.homography import fit_homography
+from vislib.matching.features.projection import apply_homography
+from vislib.matching.features.ratio_test import match_descriptors
 from vislib.result import Result
 
 

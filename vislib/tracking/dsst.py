@@ -9,12 +9,12 @@ from vislib.result import Result
 from vislib.tracking.boxes import kept_near
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.peaks import squared_travel, summit
+from vislib.tracking.peaks import squared_travel, subpixel_peak
 from vislib.tracking.position_filter import PositionFilter
 from vislib.tracking.protocol import Estimate
-from vislib.tracking.size_filter import SizeFilter
+from vislib.tracking.size_filter import ScaleFilter
 
-# A peak this many cells from the middle has been dimmed by the taper, and earns a second look.
+# A peak this many cells from the middle has been dimmed by the taper, and earns a second detection.
 _OFF_CENTRE = 2.0
 # The filter gives its own sample about 1, and a new view of the target about half of that.
 EXPECTED_PEAK = 0.5
@@ -22,7 +22,7 @@ EXPECTED_PEAK = 0.5
 TRAVEL_COST = 0.1
 
 
-class Look(Result):
+class Detection(Result):
     """One search of one window.
 
     Attributes
@@ -51,7 +51,7 @@ class FilterSteps(Result):
 
     Attributes
     ----------
-    look : Look
+    detection : Detection
         The search that gave the answer.
     usual : float
         The usual score, which this frame's was compared with.
@@ -63,7 +63,7 @@ class FilterSteps(Result):
         The region of the wider search, if there was one.
     """
 
-    look: Look
+    detection: Detection
     usual: float
     sizes: np.ndarray | None
     weights: np.ndarray
@@ -110,47 +110,47 @@ class CorrelationTracker:
         self._record, self._footage = record, Footage(frame, box)
         self.box, first = self._footage.box, self._footage.first
         self.position = PositionFilter(first, self.box, regularisation=regularisation)
-        self.size = SizeFilter(first, self.box, regularisation=regularisation)
+        self.size = ScaleFilter(first, self.box, regularisation=regularisation)
         self._monitor = LossMonitor(EXPECTED_PEAK, lose=0.4, regain=0.5)
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
         frame, usual = self._footage.convert(frame, self.box), self._monitor.usual
-        look, scanned = self._search(frame)
-        lost, sizes = self._monitor.update(look.score), None
+        detection, scanned = self._search(frame)
+        lost, sizes = self._monitor.update(detection.score), None
         if lost:
-            self.box = self._guess(frame, look)
+            self.box = self._guess(frame, detection)
         else:
-            self.box, sizes = self.size.resized(frame, look.box)
-            self._learn(frame, look)
+            self.box, sizes = self.size.resized(frame, detection.box)
+            self._learn(frame, detection)
         steps = None
         if self._record:
             weights = np.fft.fftshift(self.position.ridge.weights, axes=(1, 2))
-            steps = FilterSteps(look, usual, sizes, weights, scanned)
-        return Estimate(self.box, min(max(look.score, 0.0), 1.0), lost, steps)
+            steps = FilterSteps(detection, usual, sizes, weights, scanned)
+        return Estimate(self.box, min(max(detection.score, 0.0), 1.0), lost, steps)
 
-    def _search(self, frame: np.ndarray) -> tuple[Look, Box | None]:
-        return self._look_near(frame, self.box), None
+    def _search(self, frame: np.ndarray) -> tuple[Detection, Box | None]:
+        return self._detect_near(frame, self.box), None
 
-    def _look_near(self, frame: np.ndarray, box: Box) -> Look:
+    def _detect_near(self, frame: np.ndarray, box: Box) -> Detection:
         for _ in range(2):
             response, cues = self._mix(frame, box, self.position.respond(frame, box))
             response = response - TRAVEL_COST * squared_travel(response.shape)
-            window, (offset, score) = self.position.window(box), summit(response)
+            window, (offset, score) = self.position.window(box), subpixel_peak(response)
             box = self.position.moved(box, offset)
             box = kept_near(box, frame.shape, touching=True)
             if np.hypot(*offset) < _OFF_CENTRE:
                 break
-        return Look(window, response, box, score, cues)
+        return Detection(window, response, box, score, cues)
 
     def _mix(self, frame: np.ndarray, box: Box, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The response that decides, and the cues that went into it."""
         return edges, edges[None]
 
-    def _guess(self, frame: np.ndarray, look: Look) -> Box:
+    def _guess(self, frame: np.ndarray, detection: Detection) -> Box:
         """The box to report while the target is lost."""
         return kept_near(self.box, frame.shape)
 
-    def _learn(self, frame: np.ndarray, look: Look) -> None:
+    def _learn(self, frame: np.ndarray, detection: Detection) -> None:
         self.position.learn(frame, self.box, self._rate)
         self.size.learn(frame, self.box, self._rate)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import as_points, whole_number
-from vislib.flow.patches import CORRELATION, DOUBT, align, bell
-from vislib.flow.verdicts import FOUND, REASONS, judge, second_chance
+from vislib.flow._fast.patches import CORRELATION, DOUBT, align_patches, gaussian_weights
+from vislib.flow.point_status import FOUND, REASONS, judge, retry_from_neighbours
 from vislib.image import as_image, require_same_shape, to_grey
 from vislib.image.corners import single_precision_grey
 from vislib.image.pyramids import halve, level_count
@@ -174,8 +174,8 @@ def track_on_pyramids(
     levels, count = len(firsts), len(points)
     own = levels if guess is not None else min(levels, _OWN_LEVELS)
     # The weights, whether this is the finest level, the step at which to stop, and the most steps.
-    fine = bell(window, 0.23 * window), True, 0.02, iterations
-    coarse = bell(window, 0.38 * window), False, 0.2, iterations
+    fine = gaussian_weights(window, 0.23 * window), True, 0.02, iterations
+    coarse = gaussian_weights(window, 0.38 * window), False, 0.2, iterations
 
     def descend(where: np.ndarray, start: np.ndarray, top: int, bottom: int) -> tuple:
         """The motion after each level from ``top - 1`` to `bottom`, and the levels' reports."""
@@ -187,7 +187,7 @@ def track_on_pyramids(
             for k in reversed(range(bottom, top)):
                 motion *= 2
                 settings, report = coarse if k else fine, reports[k, rows]
-                align(firsts[k], seconds[k], where[rows] / 2**k, motion, *settings, report)
+                align_patches(firsts[k], seconds[k], where[rows] / 2**k, motion, *settings, report)
                 moves[top - 1 - k, rows] = motion * 2**k
 
         in_strips(work, len(where), seconds=3e-9 * moves.size / 2 * window**2)
@@ -203,7 +203,7 @@ def track_on_pyramids(
     path = points + moves
     ends, codes, report = path[-1].copy(), np.empty(count, np.int64), reports[0]
     judge(points, ends, path[-2], reports, *firsts[0].shape, codes)
-    second_chance(firsts[0], seconds[0], fine, points, ends, report, codes)
+    retry_from_neighbours(firsts[0], seconds[0], fine, points, ends, report, codes)
     correlation = np.where(np.isnan(report[:, CORRELATION]), 0.0, report[:, CORRELATION])
     reasons, doubt = np.array(REASONS)[codes], report[:, DOUBT].copy()
     return PointMotion(ends, codes == FOUND, reasons, ends - points, correlation, doubt, path)

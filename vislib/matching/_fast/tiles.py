@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.matching.plans import Plan
+from vislib.matching._fast.plans import Plan
 from vislib.matching.template import Template
 from vislib.parallel import in_strips
 

@@ -6,9 +6,9 @@ from scipy.spatial import KDTree
 
 from vislib.arguments import number, whole_number
 from vislib.compiled import compiled
+from vislib.density._fast.samples import Samples, checked, seconds_for, window
 from vislib.density.estimates import density_of, require_slope, shift
 from vislib.density.kernels import GAUSSIAN, k
-from vislib.density.samples import Samples, checked, seconds_for, window
 from vislib.parallel import in_strips
 from vislib.result import Result
 

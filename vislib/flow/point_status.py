@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from vislib.compiled import compiled
-from vislib.flow.patches import CONVERGED, CORRELATION, DOUBT, align
-from vislib.flow.solver import LARGEST_DOUBT
+from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches
+from vislib.flow.lucas_kanade import LARGEST_DOUBT
 
 REASONS = ("", "left the picture", "no texture", "no match", "did not converge")
 FOUND, LEFT, NO_TEXTURE, NO_MATCH, UNSETTLED = range(len(REASONS))
@@ -45,7 +45,7 @@ def judge(
         codes[p] = _verdict(starts, ends, reports[0], p, height, width, supported, limit)
 
 
-def second_chance(
+def retry_from_neighbours(
     first: np.ndarray,
     second: np.ndarray,
     settings: tuple,
@@ -71,7 +71,7 @@ def second_chance(
     owners, borrowed = lost[new.nonzero()[0]], offers[new]
     where = starts[owners]
     motion, trials = borrowed.copy(), np.empty((len(owners), 3))
-    align(first, second, where, motion, *settings, trials)
+    align_patches(first, second, where, motion, *settings, trials)
     change = np.hypot(*(motion - borrowed).T)
     _adopt(owners, where, where + motion, trials, change, *first.shape, ends, report, codes)
 

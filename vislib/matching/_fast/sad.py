@@ -3,11 +3,11 @@
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.matching.exact import exact_scores
-from vislib.matching.plans import Plan, direct_plan
-from vislib.matching.sliding import RUN, TAPS, eight, in_eights, run_length, tap_offsets
+from vislib.matching._fast.correlator import RUN, TAPS, eight, in_eights, run_length, tap_offsets
+from vislib.matching._fast.plans import Plan, direct_plan
+from vislib.matching._fast.tiles import load_tile, map_by_tiles, map_dtype
+from vislib.matching.scores import exact_scores
 from vislib.matching.template import Template
-from vislib.matching.tiles import load_tile, map_by_tiles, map_dtype
 
 # So many differences of at most 255 fit in 16 bits.
 _BATCH = 256

@@ -11,9 +11,9 @@ The sums are stored last, as the upper triangle of ``e eᵀ`` with ``e = (I_x, I
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.flow.filters import PerAxis, fill
-from vislib.flow.solver import solve_2d, solve_3d
-from vislib.flow.warping import vectors_of_row
+from vislib.flow._fast.filters import PerAxis, fill
+from vislib.flow._fast.warping import vectors_of_row
+from vislib.flow.lucas_kanade import solve_2d, solve_3d
 
 # Damping of this share of trace(M) keeps a singular M invertible in float32.
 _ROUNDING = np.float32(1e-5)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import fft
 
 from vislib.compiled import compiled, inlined
-from vislib.matching.plans import Plan
+from vislib.matching._fast.plans import Plan
 
 # Outputs are summed in runs that stay in the fastest cache, this many taps a pass.
 RUN, TAPS = 2048, 8

@@ -7,11 +7,11 @@ from vislib.arguments import number
 from vislib.geometry import Box
 from vislib.tracking.boxes import kept_near
 from vislib.tracking.colour_model import ColourModel
-from vislib.tracking.correlation import EXPECTED_PEAK, CorrelationTracker, Look
+from vislib.tracking.dsst import EXPECTED_PEAK, CorrelationTracker, Detection
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.peaks import summit
-from vislib.tracking.side_fit import SideFit
-from vislib.tracking.wide_search import next_tile
+from vislib.tracking.peaks import subpixel_peak
+from vislib.tracking.staple.side_fit import SideFit
+from vislib.tracking.staple.wide_search import next_tile
 
 # Shares of the usual score. Below the first, the search widens. Below the second, learning stops.
 SURE, LOSE = 0.7, 0.55
@@ -72,8 +72,8 @@ class FusedTracker(CorrelationTracker):
         c = float(self._colour_map(first, self.box, self.position.shape).max())
         usual = (1 - alpha) * EXPECTED_PEAK + alpha * c
         self._monitor = LossMonitor(usual, lose=LOSE, regain=SURE, rate=USUAL_RATE)
-        self._usual_edges = EXPECTED_PEAK
-        self._last_seen, self._frames_in_doubt = self.box, 0
+        self._usual_hog = EXPECTED_PEAK
+        self._last_seen, self._frames_searching = self.box, 0
         self._best_score, self._clear_size = 0.0, self.box[2:]
 
     def _mix(self, frame: np.ndarray, box: Box, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -85,44 +85,44 @@ class FusedTracker(CorrelationTracker):
         # With no ring, the contrast is the mean likelihood inside each box.
         return self.colours.contrast(frame, boxes, ring=1.0).reshape(shape)
 
-    def _search(self, frame: np.ndarray) -> tuple[Look, Box | None]:
-        near, sure = self._look_near(frame, self.box), SURE * self._monitor.usual
+    def _search(self, frame: np.ndarray) -> tuple[Detection, Box | None]:
+        near, sure = self._detect_near(frame, self.box), SURE * self._monitor.usual
         if near.score >= sure:
-            self._frames_in_doubt = 0
+            self._frames_searching = 0
             return near, None
-        self._frames_in_doubt += 1
+        self._frames_searching += 1
         sought = self._last_seen
-        if self._frames_in_doubt % 2 == 0:
+        if self._frames_searching % 2 == 0:
             # A target that slid behind something was last seen as a sliver of itself.
             sought = Box.around(sought.centre, *self._clear_size)
         middle, shape, allowed = next_tile(
-            self.position, sought, self._frames_in_doubt, frame.shape
+            self.position, sought, self._frames_searching, frame.shape
         )
         response, _ = self._mix(frame, middle, self.position.scan(frame, middle, shape))
-        offset, _ = summit(np.where(allowed, response, response.min()))
-        far = self._look_near(frame, self.position.moved(middle, offset))
+        offset, _ = subpixel_peak(np.where(allowed, response, response.min()))
+        far = self._detect_near(frame, self.position.moved(middle, offset))
         # In a wide region something always has the right colours. A leap needs the edges too.
-        convincing = far.score >= sure and _edge_score(far) >= SURE * self._usual_edges
+        convincing = far.score >= sure and _hog_score(far) >= SURE * self._usual_hog
         best = far if convincing and far.score > near.score else near
         return best, self.position.window(middle, shape)
 
-    def _guess(self, frame: np.ndarray, look: Look) -> Box:
+    def _guess(self, frame: np.ndarray, detection: Detection) -> Box:
         # A target that has only changed its looks is still the best thing nearby: stay with it.
-        return kept_near(look.box, frame.shape)
+        return kept_near(detection.box, frame.shape)
 
-    def _learn(self, frame: np.ndarray, look: Look) -> None:
-        if _edge_score(look) < EXPECTED_PEAK:
+    def _learn(self, frame: np.ndarray, detection: Detection) -> None:
+        if _hog_score(detection) < EXPECTED_PEAK:
             fitted = self.sides.fitted(frame, self.box)
             self.position.recentre(self.box, fitted)
             self.box = fitted
-        super()._learn(frame, look)
-        self._usual_edges += USUAL_RATE * (_edge_score(look) - self._usual_edges)
+        super()._learn(frame, detection)
+        self._usual_hog += USUAL_RATE * (_hog_score(detection) - self._usual_hog)
         self.colours.update(frame, self.box, self._rate)
         self._last_seen = self.box
         self._best_score *= _FADING
-        if look.score >= self._best_score:
-            self._best_score, self._clear_size = look.score, self.box[2:]
+        if detection.score >= self._best_score:
+            self._best_score, self._clear_size = detection.score, self.box[2:]
 
 
-def _edge_score(look: Look) -> float:
-    return float(look.cues[0].flat[look.response.argmax()])
+def _hog_score(detection: Detection) -> float:
+    return float(detection.cues[0].flat[detection.response.argmax()])

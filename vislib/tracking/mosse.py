@@ -84,7 +84,7 @@ class RidgeFilter:
         return fft.rfftn(sample, axes=self._axes)
 
 
-def bell(shape: tuple[int, ...], sigma: float) -> np.ndarray:
+def gaussian_label(shape: tuple[int, ...], sigma: float) -> np.ndarray:
     """A Gaussian of height 1 at index ``n // 2`` of each axis: the response that we ask for."""
     curves = [np.exp(-0.5 * ((np.arange(n) - n // 2) / sigma) ** 2) for n in shape]
     return reduce(np.multiply.outer, curves).astype(np.float32)

@@ -6,7 +6,7 @@ from vislib.geometry import Box
 from vislib.tracking.boxes import mean_side
 from vislib.tracking.position_filter import PositionFilter, quick_shape
 
-# How far the target may have gone, in its own mean sides: at once, and with each frame of doubt.
+# How far the target may have gone, in its own mean sides: at once, and with each further frame.
 FIRST_REACH, REACH_A_FRAME = 1.0, 0.25
 # One frame's search covers centres over at most this many windows each way.
 _WINDOWS_A_TILE = 2
@@ -15,7 +15,7 @@ _WINDOWS_A_TILE = 2
 def next_tile(
     position: PositionFilter, last_seen: Box, frames: int, frame_shape: tuple[int, ...]
 ) -> tuple[Box, tuple[int, int], np.ndarray]:
-    """The region to scan after `frames` frames of doubt.
+    """The region to scan after `frames` frames of searching.
 
     The square that the target could have reached is cut into tiles, which take turns of two frames.
 

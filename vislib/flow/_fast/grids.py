@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vislib.flow.filters import Lengths, PerAxis
+from vislib.flow._fast.filters import Lengths, PerAxis
+from vislib.flow._fast.warping import resample
 from vislib.flow.recipes import Recipe
-from vislib.flow.warping import resample
 from vislib.image.pyramids import halve
 
 _SMALLEST_SIDE = 8
@@ -67,7 +67,7 @@ def pyramid_on(image: np.ndarray, grids: list[Grid]) -> list[np.ndarray]:
     return levels
 
 
-def carry(field: np.ndarray, old: Grid, new: Grid) -> np.ndarray:
+def upsample_field(field: np.ndarray, old: Grid, new: Grid) -> np.ndarray:
     """The field on a finer grid, in that grid's pixels."""
     if (old.scale, old.cell) == (new.scale, new.cell):
         return field

@@ -12,12 +12,12 @@ the definition or, if there are many, the tile is done again in double precision
 
 import numpy as np
 
-from vislib.matching import windows
-from vislib.matching.exact import exact_scores, outline_scores
-from vislib.matching.plans import cheapest_plan
-from vislib.matching.sliding import Correlator
+from vislib.matching._fast import rounding as windows
+from vislib.matching._fast.correlator import Correlator
+from vislib.matching._fast.plans import cheapest_plan
+from vislib.matching._fast.tiles import load_tile, map_by_tiles, map_dtype, repeated_windows
+from vislib.matching.scores import exact_scores, outline_scores
 from vislib.matching.template import CCORR, OUTLINE, SSD, Template
-from vislib.matching.tiles import load_tile, map_by_tiles, map_dtype, repeated_windows
 
 # As shares of a typical window's Q: the error of P, and the least spread that can be trusted.
 _ERROR: dict[type, float] = {np.float32: 5e-7, np.float64: 2e-15}
@@ -78,27 +78,27 @@ class _TileScorer:
         for dtype in self.dtypes:
             # Double precision always writes float64, which saves compiling each kernel again.
             draft = scores if dtype in (np.float32, scores.dtype) else np.empty(scores.shape)
-            doubts = self._estimate(x, y, draft, dtype)
+            inexact_count = self._estimate(x, y, draft, dtype)
             if draft is not scores:
                 scores[:] = draft
-            if doubts == 0:
+            if inexact_count == 0:
                 return
-            doubtful = np.flatnonzero(np.isnan(scores))
-            needed = np.ones(len(doubtful), bool)
+            inexact = np.flatnonzero(np.isnan(scores))
+            needed = np.ones(len(inexact), bool)
             # An exact ZNCC passes quickly over plain rows, so its cost has a ceiling.
             cost = min(self.kernel.size, 200) if self.template.normalised else self.kernel.size
-            if doubts > 1 and doubts * cost > 4 * scores.size:
+            if inexact_count > 1 and inexact_count * cost > 4 * scores.size:
                 # Across a plain area, one window's score serves for the whole row.
                 window = self.template.values.shape
                 repeats = repeated_windows(self.image, x, y, scores.shape, window).ravel()
-                needed[1:] = ~(repeats[doubtful[1:]] & (np.diff(doubtful) == 1))
-            v, u = np.divmod(doubtful[needed], scores.shape[1])
+                needed[1:] = ~(repeats[inexact[1:]] & (np.diff(inexact) == 1))
+            v, u = np.divmod(inexact[needed], scores.shape[1])
             if self._few_enough(x + u, y + v, scores.size):
                 break
         # From left to right, each run of equal pixels is found only once.
         exact, order = np.empty(len(u)), np.argsort(u, kind="stable")
         exact[order] = exact_scores(self.image, self.template, x + u[order], y + v[order])
-        scores.put(doubtful, exact[np.cumsum(needed) - 1])
+        scores.put(inexact, exact[np.cumsum(needed) - 1])
 
     def _few_enough(self, xs: np.ndarray, ys: np.ndarray, tile_size: int) -> bool:
         """Whether scoring these windows one by one beats doing the tile again."""
@@ -112,7 +112,7 @@ class _TileScorer:
         return bool(len(xs) * h * (4 + uneven * w) < budget)
 
     def _estimate(self, x: int, y: int, scores: np.ndarray, dtype: type) -> int:
-        """Fill `scores` the quick way, and return how many of them are in doubt."""
+        """Fill `scores` the quick way, and return how many of them are inexact."""
         template = self.template
         origin = self._typical_pixel(x, y) if template.normalised else self.level
         tile = load_tile(self.image, x, y, self.plan.tile, origin, dtype)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vislib.compiled import compiled, inlined
-from vislib.matching.exact import ROUNDING
+from vislib.matching.scores import ROUNDING
 
 
 class Terms(NamedTuple):
@@ -30,7 +30,7 @@ def score_tile(
     shape = channels + 1, width + w + 1
     columns, before = np.zeros(shape), np.zeros(shape)
     spreads, Q = np.empty(width), columns[channels]
-    share, doubts = 1 / (h * w), 0
+    share, inexact_count = 1 / (h * w), 0
     for i in range(len(scores) + h - 1):
         for c in range(channels):
             entering, leaving, full = tile[c, i], tile[c, max(i - h, 0)], np.float64(i >= h)
@@ -51,8 +51,8 @@ def score_tile(
             left, right = before[c], before[c, w:]
             for x in range(width):
                 spreads[x] -= share * (right[x] - left[x]) ** 2
-        doubts += _score_row(products[i - h + 1], spreads, terms, scores[i - h + 1])
-    return doubts
+        inexact_count += _score_row(products[i - h + 1], spreads, terms, scores[i - h + 1])
+    return inexact_count
 
 
 @inlined
@@ -80,15 +80,15 @@ def subtract_squares(spreads: np.ndarray, sums: np.ndarray, share: float) -> Non
 @compiled
 def score_rows(products: np.ndarray, spreads: np.ndarray, terms: Terms, scores: np.ndarray) -> int:
     """As `score_tile`, when the windows' spreads are known already."""
-    doubts = 0
+    inexact_count = 0
     for i in range(len(scores)):
-        doubts += _score_row(products[i], spreads[i], terms, scores[i])
-    return doubts
+        inexact_count += _score_row(products[i], spreads[i], terms, scores[i])
+    return inexact_count
 
 
 @compiled
 def _score_row(products: np.ndarray, spreads: np.ndarray, terms: Terms, scores: np.ndarray) -> int:
-    doubts = 0
+    inexact_count = 0
     if terms.normalised:
         real = products.dtype.type
         factor, error = real(terms.gain / np.sqrt(terms.spread)), real(terms.error)
@@ -103,17 +103,17 @@ def _score_row(products: np.ndarray, spreads: np.ndarray, terms: Terms, scores: 
             near_perfect = (gap * np.sqrt(real(spreads[x])) < error) & (abs(gap) > real(ROUNDING))
             score = np.copysign(real(1), scores[x]) if gap <= real(ROUNDING) else scores[x]
             flat = spreads[x] <= terms.flat
-            doubt = (near_perfect | (spreads[x] <= terms.faint)) & ~flat
-            scores[x] = 0.0 if flat else np.nan if doubt else score
-            doubts += doubt
+            inexact = (near_perfect | (spreads[x] <= terms.faint)) & ~flat
+            scores[x] = 0.0 if flat else np.nan if inexact else score
+            inexact_count += inexact
     else:
         for x in range(len(scores)):
             score = terms.spread - 2 * terms.gain * products[x] + spreads[x]  # ΣT² − 2 ΣTI + ΣI²
             score = abs(np.rint(score)) if terms.whole else score
-            doubt = score < terms.faint
-            scores[x] = np.nan if doubt else score
-            doubts += doubt
-    return doubts
+            inexact = score < terms.faint
+            scores[x] = np.nan if inexact else score
+            inexact_count += inexact
+    return inexact_count
 
 
 @compiled

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number
-from vislib.flow.patches import CONVERGED, CORRELATION, DOUBT, align, bell
+from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches, gaussian_weights
 from vislib.geometry import Box
 from vislib.image import to_grey
 from vislib.image.pyramids import halve
-from vislib.image.sampling import fill_patch
+from vislib.image.sampling import resample_area
 from vislib.result import Result
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
@@ -133,23 +133,23 @@ class LucasKanadeTracker:
         """The view round the box, without `less` pixels on every side."""
         zoom, size = np.array(self.box[2:]) / self._size, self._view_size - 2 * less
         view = np.empty((*size[::-1], frame.shape[2]), np.float32)
-        fill_patch(frame, *Box.around(self.box.centre, *(zoom * size)), view, True)
+        resample_area(frame, *Box.around(self.box.centre, *(zoom * size)), view, True)
         return to_grey(view)
 
     def _search(self, view: np.ndarray) -> tuple[np.ndarray, float]:
         motion, report = _STARTS / 2, np.empty((len(_STARTS), 3))
         middle = np.tile(self._middle / 2, (len(_STARTS), 1))
         halves = halve(self._reference, (0, 1)), halve(view, (0, 1))
-        align(*halves, middle, motion, self._whole, False, 0.2, 5, report)
+        align_patches(*halves, middle, motion, self._whole, False, 0.2, 5, report)
         correlation = np.fmax(report[:, CORRELATION], 0)
         best = np.argmax(correlation - _COST_OF_DISTANCE * 2 * np.hypot(*motion.T) / _SIDE)
         return 2 * motion[best], float(correlation[best])
 
     def _track_grid(self, view: np.ndarray, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         motion, report = np.tile(shift, (len(self._grid), 1)), np.empty((len(self._grid), 3))
-        weights = bell(_WINDOW, 0.35 * _WINDOW)
+        weights = gaussian_weights(_WINDOW, 0.35 * _WINDOW)
         points = self._middle + self._grid
-        align(self._reference, view, points, motion, weights, False, 0.05, 8, report)
+        align_patches(self._reference, view, points, motion, weights, False, 0.05, 8, report)
         correlation = np.fmax(report[:, CORRELATION], 0)
         solved = (report[:, CONVERGED] > 0) & np.isfinite(report[:, DOUBT])
         return self._grid + motion, solved & (correlation >= np.median(correlation))
@@ -176,7 +176,7 @@ def median_motion(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, fl
 
 
 def _whole_window(size: np.ndarray) -> np.ndarray:
-    """Weights as from `bell`, over a rectangle just large enough to hold the target's outline."""
+    """As `gaussian_weights`, over a rectangle just large enough to hold the target's outline."""
     reach = int(size.max() / 2 + 1)
     offsets = np.arange(-reach, reach + 1)[:, None]
     lines = np.exp(-0.5 * (offsets / (0.35 * size)) ** 2) * (np.abs(offsets) <= size / 2 + 1)

@@ -1,0 +1,1 @@
+"""The compiled loops under histograms and density estimates."""

@@ -1,0 +1,1 @@
+"""The compiled loops and the memory layouts under Lucas-Kanade."""
