@@ -20,7 +20,8 @@ from benchmarks.opencv_trackers import PEERS
 from benchmarks.timing import same_threads
 from vislib.evaluation import BASELINE, Evaluation, Sequence, evaluate, read_sequences
 from vislib.image import to_rgb8
-from vislib.tracking import METHODS, tracker_factory
+from vislib.tracking import METHODS
+from vislib.tracking.running import tracker_factory
 
 
 @dataclass

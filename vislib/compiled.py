@@ -1,4 +1,7 @@
-"""The one way in which vislib compiles a hot loop."""
+"""The one way in which vislib compiles a hot loop.
+
+To step through one in a debugger, set ``NUMBA_DISABLE_JIT=1``. The results are the same.
+"""
 
 import gc
 import hashlib
@@ -32,6 +35,9 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        function.py_func = function  # type: ignore[attr-defined]
+        return function
     options |= {"no_cfunc_wrapper": True}  # Nothing calls it from C, and it compiles sooner.
     # A kernel left as a call exists in several copies that round differently. Which one runs
     # depends on what came from the cache, so the first run would differ from later ones.

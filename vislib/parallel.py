@@ -20,8 +20,8 @@ from vislib.arguments import whole_number
 T = TypeVar("T")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
-# Waking a thread costs about a fifth of this.
-_SECONDS_WORTH_A_THREAD = 2e-4
+# Waking a thread takes about as long as a compiled loop needs for half this many values.
+_VALUES_WORTH_A_THREAD = 100_000
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def threads(count: int) -> Iterator[None]:
     Outside, vislib uses the cores that the process may run on, or ``NUMBA_NUM_THREADS``.
 
     >>> with threads(1):
-    ...     worker_count(seconds=10)
+    ...     worker_count(10**9)
     1
     """
     token = _limit.set(whole_number(count, "count", at_least=1))
@@ -41,26 +41,28 @@ def threads(count: int) -> Iterator[None]:
         _limit.reset(token)
 
 
-def worker_count(*, seconds: float) -> int:
-    """How many threads a job deserves that would take about `seconds` on one."""
-    if seconds < 2 * _SECONDS_WORTH_A_THREAD:
-        return 1
-    return min(_available(), int(seconds / _SECONDS_WORTH_A_THREAD))
+def worker_count(size: int) -> int:
+    """How many threads a job deserves that visits this many values."""
+    return (
+        1
+        if size < 2 * _VALUES_WORTH_A_THREAD
+        else min(_available(), size // _VALUES_WORTH_A_THREAD)
+    )
 
 
 def _available() -> int:
     return _limit.get() or int(getattr(numba.config, "NUMBA_NUM_THREADS"))  # noqa: B009
 
 
-def in_strips(work: Callable[[int, int], T], count: int, *, seconds: float) -> list[T]:
+def in_strips(work: Callable[[int, int], T], count: int, *, size: int) -> list[T]:
     """Call ``work(start, stop)`` on strips that cover ``range(count)``, side by side if it pays.
 
-    `seconds` is a rough estimate of the whole job on one core. Results come in strip order.
+    `size` is how many values, such as pixels, the whole job visits. Results come in strip order.
 
-    >>> sum(in_strips(lambda start, stop: sum(range(start, stop)), 100, seconds=1))
+    >>> sum(in_strips(lambda start, stop: sum(range(start, stop)), 100, size=10**9))
     4950
     """
-    workers = worker_count(seconds=seconds)
+    workers = worker_count(size)
     if workers == 1 or count <= 1:
         return [work(0, count)]
     workers = min(workers, count)

@@ -32,6 +32,20 @@ class Result:
         return f'<table class="tex2jax_ignore mathjax_ignore">{title}{rows}</table>'
 
 
+class Outcome(Result):
+    """A result that can fail as a whole. Its `reason` says why, and is None if it did not."""
+
+    reason: str | None = field(default=None, kw_only=True)
+
+    @property
+    def found(self) -> bool:
+        """Whether there is an answer."""
+        return self.reason is None
+
+    def _summaries(self) -> dict[str, str]:
+        return {"found": repr(self.found), **super()._summaries()}
+
+
 def _summary(value: object) -> str:
     if isinstance(value, np.ndarray):
         if 0 < value.size <= _MOST_VALUES_SHOWN:

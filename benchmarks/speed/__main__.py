@@ -1,4 +1,4 @@
-"""Time every public call beside its fastest peer: ``python -m benchmarks.speed``."""
+"""Time the calls that users make, each beside its fastest peer: ``python -m benchmarks.speed``."""
 
 import argparse
 import os

@@ -110,6 +110,8 @@ def test_a_picture_may_not_become_a_frame(run, tmp_path):
         assert status == 1
         assert "would be a frame of the next run" in err
     assert run("track", "frames", "--box", BOX, "--picture", "frames/track.pdf")[0] == 0
+    (tmp_path / "results").mkdir()
+    assert "next run" in run("evaluate", ".", "--picture", "results/curves.png")[2]
 
 
 @pytest.mark.parametrize(("interval", "shown"), [(5, 5), (1e-5, 1 / 30), (86400, 1 / 30)])

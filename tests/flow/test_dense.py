@@ -217,7 +217,7 @@ def test_stages_end_at_the_answer():
 def test_threads_change_nothing(n, monkeypatch):
     pair = texture(SHAPES[n]), np.roll(texture(SHAPES[n]), 3, 0) + texture(SHAPES[n], rng=1)
     alone = FLOW[n](*pair)
-    monkeypatch.setattr(parallel, "worker_count", lambda seconds: 3)
+    monkeypatch.setattr(parallel, "worker_count", lambda size: 3)
     with ThreadPoolExecutor(2) as pool:
         for flow in pool.map(lambda _: FLOW[n](*pair), range(2)):
             np.testing.assert_array_equal(flow.vectors, alone.vectors)

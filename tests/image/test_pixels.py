@@ -4,7 +4,8 @@ import pytest
 from scipy import ndimage
 
 from vislib.data import photo
-from vislib.image import as_image, sample_box, to_grey, to_uint8, value_range
+from vislib.image import sample_box, to_grey, to_uint8, value_range
+from vislib.image.checks import as_image
 
 PHOTO = photo("astronaut")[::8, ::10]
 

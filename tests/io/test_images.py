@@ -175,3 +175,9 @@ def test_only_an_extra_sample_that_is_alpha_becomes_alpha(tmp_path, photometric,
     for kind, pixel in (expected | {"assocalpha": [200] * own + [51]}).items():
         tifffile.imwrite(path, samples, photometric=photometric, extrasamples=[kind])
         assert np.atleast_3d(vl.read_image(path))[2, 2].tolist() == pixel
+
+
+def test_four_grey_bands_are_all_kept_and_none_is_alpha(tmp_path):
+    bands = np.moveaxis(DEEP, 2, 0)
+    tifffile.imwrite(tmp_path / "a.tif", bands, photometric="minisblack", planarconfig="separate")
+    np.testing.assert_array_equal(vl.read_image(tmp_path / "a.tif"), bands)

@@ -34,6 +34,8 @@ def folder_of(path, names):
         "9.59.58 9.59.59 10.0.0 10.0.2 10.0.11",
         "z-1.0 z-0.5 z0.0 z0.5",
         "img_-2 img_-1 img_0 img_1",
+        "e0.05_f1.1 e0.05_f1.2 e0.05_f1.10 e0.05_f1.11",
+        "c2.50_t0.0 c2.50_t0.25 c2.50_t0.5",
         "frame-1 frame-2 frame-10",
         "shot shot-2 shot-10",
         "2024-01-31 2024-02-01 2024-02-01-2",
@@ -45,8 +47,23 @@ def test_frames_come_in_the_order_that_their_names_mean(tmp_path, names):
 
 @pytest.mark.parametrize("names", ["v1.2 v1.11", "v1.0 v1.2 v1.11", "v1.9 v1.11 v1.12"])
 def test_an_order_that_could_be_either_is_refused(tmp_path, names):
-    with pytest.raises(OSError, match=r"v1\.11\.png could come first"):
+    with pytest.raises(OSError, match=r"1\.11 could come first"):
         vl.read_video(folder_of(tmp_path, names))
+
+
+def test_one_stray_name_does_not_reverse_the_frames(tmp_path):
+    with pytest.raises(OSError, match=r"img000\.png has no dash"):
+        vl.read_video(folder_of(tmp_path, "img-000 img-001 img-002 img000"))
+
+
+@pytest.mark.parametrize("name", ["a.ome.tif", "a.tif"])
+def test_pages_that_were_written_one_by_one_stay_in_order(tmp_path, name):
+    with tifffile.TiffWriter(tmp_path / name) as file:
+        for i, page in enumerate(STACK):
+            file.write(
+                page, compression=[None, "zlib"][i % 2], metadata={} if "ome" in name else None
+            )
+    np.testing.assert_array_equal(list(vl.read_video(tmp_path / name)), STACK)
 
 
 @pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png", "a.avif"])

@@ -9,7 +9,7 @@ from vislib.io.safe_files import replacing, unused_path
 
 @pytest.mark.parametrize("ending", ["mp4", "mov", "mkv"])
 @pytest.mark.parametrize("shape", [(33, 65), (33, 65, 3), (1, 1), (32, 64, 4)])
-def test_any_size_is_playable_with_every_pixel(tmp_path, shape, ending):
+def test_any_size_is_playable_with_every_pixel(tmp_path, caplog, shape, ending):
     frame = np.full(shape, 60, np.uint8)
     frame[-1], frame[:, -1] = 220, 220
     path = tmp_path / f"a.{ending}"
@@ -18,7 +18,7 @@ def test_any_size_is_playable_with_every_pixel(tmp_path, shape, ending):
         codec = container.streams.video[0].codec_context
         assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
     frames = np.array(list(vl.read_video(path)), float)
-    assert len(frames) == 3
+    assert (len(frames), caplog.text) == (3, "")
     assert np.abs(frames[2, : shape[0], : shape[1]] - np.atleast_3d(frame)[..., :3]).max() < 12
 
 

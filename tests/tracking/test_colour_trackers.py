@@ -5,7 +5,7 @@ import pytest
 from colour_scenes import box_round, oval, walk
 
 import vislib as vl
-from vislib.tracking import tracker_factory
+from vislib.tracking.running import tracker_factory
 
 pytestmark = pytest.mark.parametrize("method", ["mean-shift", "camshift"])
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import vislib as vl
-from vislib.tracking import METHODS, tracker_factory
+from vislib.tracking import METHODS
+from vislib.tracking.running import tracker_factory
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 

@@ -30,7 +30,11 @@ def evaluate(
     """Score trackers against ground truth, beside a box that never moves."""
     sequences = vl.evaluation.read_sequences(path, truth=truth)
     videos = [each.frames.path for each in sequences if isinstance(each.frames, vl.Video)]
-    check_outputs([path], picture, folders_of_frames=filter(Path.is_dir, videos))
+    folders = [video for video in videos if video.is_dir()]
+    if picture and path.resolve() in (inner := picture.expanduser().resolve().parent).parents:
+        # With a picture in it, a subfolder that holds no sequence would pass for one.
+        folders += [] if any(inner in video.resolve().parents for video in videos) else [inner]
+    check_outputs([path], picture, folders_of_frames=folders)
     methods = method or list(vl.tracking.METHODS)
     with workers(jobs) if jobs > 1 else nullcontext() as pool:
         try:

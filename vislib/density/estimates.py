@@ -1,10 +1,18 @@
-"""Kernel density estimates, their gradients, and the mean-shift vector."""
+"""Kernel density estimates (Parzen windows), their gradients, and the mean-shift vector::
+
+    f(y)  = (c / N hᵈ) Σ k(‖(y − xᵢ) / h‖²)             (4.4)
+    m(y)  = Σ gᵢ xᵢ / Σ gᵢ − y
+    ∇f(y) = (2c / N hᵈ⁺²) (Σ gᵢ) m(y)                   (5.5)
+
+Chapters 04 and 05. Rosenblatt, 1956, and Parzen, 1962; Fukunaga and Hostetler, "The estimation of
+the gradient of a density function, with applications in pattern recognition", 1975.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled
-from vislib.density._fast.samples import Samples, checked, seconds_for, window
+from vislib.density._fast.samples import Samples, checked, window
 from vislib.density.kernels import GAUSSIAN, KERNELS, UNIFORM, g, k, log_normalising_constant
 from vislib.parallel import in_strips
 
@@ -50,7 +58,7 @@ def density_of(samples: Samples, y: np.ndarray) -> np.ndarray:
     in_strips(
         lambda a, b: _sum_profiles(samples, y[a:b], sums[a:b]),
         len(y),
-        seconds=seconds_for(samples, len(y)),
+        size=len(y) * len(samples.weights),
     )
     return _normalised(samples, sums)
 
@@ -62,7 +70,7 @@ def _sum_profiles(samples: Samples, positions: np.ndarray, sums: np.ndarray) -> 
         first, s = window(samples, positions[j], scratch)
         w, total = samples.weights[first:], 0.0
         for i in range(len(s)):
-            total += w[i] * k(samples.kind, s[i])
+            total += w[i] * k(samples.kind, s[i])  # (4.4)
         sums[j] = total
 
 
@@ -122,7 +130,7 @@ def _shifts(samples: Samples, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     in_strips(
         lambda a, b: _fill_shifts(samples, y[a:b], m[a:b], totals[a:b]),
         len(y),
-        seconds=seconds_for(samples, len(y)),
+        size=len(y) * len(samples.weights),
     )
     return m, totals
 

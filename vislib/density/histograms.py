@@ -1,4 +1,11 @@
-"""Colour histograms, how alike two of them are, and painting one back onto a picture."""
+"""Kernel-weighted colour histograms, the Bhattacharyya coefficient, and back projection::
+
+    q_u = C Σ k(sᵢ) δ[b(xᵢ) − u]       (4.6)
+    ρ = Σ √(p_u q_u)                   (4.8)
+
+Sections 4.5 to 4.7 and 7.1. Swain and Ballard, "Color indexing", 1991; Comaniciu, Ramesh and Meer,
+"Kernel-based object tracking", 2003.
+"""
 
 import math
 from functools import partial
@@ -7,21 +14,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array, require_finite, whole_number
-from vislib.compiled import compiled
 from vislib.density._fast.votes import (
     add_votes,
     box_weights,
     grid_line,
-    hard_bin,
     kernel_weights,
     look_up,
 )
 from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
-from vislib.image import as_image, require_same_shape, to_uint8, value_range
-from vislib.parallel import in_strips
+from vislib.image import to_uint8, value_range
+from vislib.image.checks import as_image, require_same_shape
 
-_SECONDS_A_PIXEL = 1e-9
 # Weights are made a band of rows at a time, so that they stay in the processor's cache.
 _PIXELS_IN_A_BAND = 50_000
 
@@ -74,32 +78,15 @@ def colour_histogram(
     xs, ys = grid_line(x, width, 1, columns), grid_line(y, height, 1, rows)
     crop = to_uint8(image[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], levels or value_range(image))
     histogram = np.zeros(bins ** crop.shape[2])
-    if kernel is None and not soft and all(side.is_integer() for side in (x, y, width, height)):
-        histogram += sum(
-            in_strips(partial(_count, crop, bins), len(crop), seconds=4e-10 * crop.size)
-        )
-    else:
-        weigh = box_weights if kernel is None else partial(kernel_weights, kernel_kind(kernel))
-        band = _PIXELS_IN_A_BAND // len(xs) + 1
-        for some in (ys[i : i + band] for i in range(0, len(ys), band)):
-            weights = weigh(xs, some, x, y, width, height)
-            add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, 1.0, bins, bool(soft))
+    weigh = box_weights if kernel is None else partial(kernel_weights, kernel_kind(kernel))
+    band = _PIXELS_IN_A_BAND // len(xs) + 1
+    for some in (ys[i : i + band] for i in range(0, len(ys), band)):
+        weights = weigh(xs, some, x, y, width, height)  # k(sᵢ)
+        add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, 1.0, bins, bool(soft))
     total = histogram.sum()  # 1 / C
     if total == 0:
         raise ValueError(f"box is {box}, whose kernel covers no pixel; move it further inside")
     return histogram.reshape((bins,) * crop.shape[2]) / total
-
-
-@compiled
-def _count(frame: np.ndarray, bins: int, start: int, stop: int) -> np.ndarray:
-    """Where every vote is 1, whole numbers add up several times as quickly as weights."""
-    counts, found = np.zeros(bins ** frame.shape[2], np.int64), np.empty(frame.shape[1], np.uint32)
-    for i in range(start, stop):
-        for j in range(len(found)):
-            found[j] = hard_bin(frame, i, j, bins)
-        for u in found:
-            counts[u] += 1
-    return counts
 
 
 def bhattacharyya(p: ArrayLike, q: ArrayLike) -> float:
@@ -111,26 +98,17 @@ def bhattacharyya(p: ArrayLike, q: ArrayLike) -> float:
     >>> round(bhattacharyya([1, 0], [0.5, 0.5]), 4)
     0.7071
     """
-    p, q = real_array(p, "p"), real_array(q, "q")
+    p, q = _as_shares(p, "p"), _as_shares(q, "q")
     require_same_shape(p=p, q=q)
-    flat_p, flat_q = (np.require(h, np.float64, ["C", "A", "W"]).ravel() for h in (p, q))
-    shared, sum_p, sum_q, negatives = _sums(flat_p, flat_q)
-    if negatives or not (0 < sum_p < math.inf and 0 < sum_q < math.inf):
-        name = "p" if (p < 0).any() or not 0 < sum_p < math.inf else "q"
-        raise ValueError(f"{name} is no histogram; give finite counts of 0 or more, not all zero")
     # Rounding can lift ρ above 1, and √(1 − ρ) would then be NaN.
-    return min(shared / math.sqrt(sum_p) / math.sqrt(sum_q), 1.0)
+    return min(float(np.sqrt(p * q).sum()), 1.0)  # (4.8)
 
 
-@compiled
-def _sums(p: np.ndarray, q: np.ndarray) -> tuple[float, float, float, int]:
-    shared = sum_p = sum_q = 0.0
-    negatives = 0
-    for u in range(p.size):
-        shared += np.sqrt(p[u]) * np.sqrt(q[u])  # The product p q itself could overflow.
-        sum_p, sum_q = sum_p + p[u], sum_q + q[u]
-        negatives += (p[u] < 0) | (q[u] < 0)
-    return shared, sum_p, sum_q, negatives
+def _as_shares(counts: ArrayLike, name: str) -> np.ndarray:
+    counts = real_array(counts, name).astype(float)
+    if not (counts.min(initial=0) >= 0 and 0 < (total := counts.sum()) < math.inf):
+        raise ValueError(f"{name} is no histogram; give finite counts of 0 or more, not all zero")
+    return counts / total
 
 
 def back_project(
@@ -154,10 +132,5 @@ def back_project(
         wanted = "(bins,) for a grey" if channels == 1 else "(bins, bins, bins) for a colour"
         raise ValueError(f"table has shape {table.shape}; give {wanted} picture, 2 to 256 bins")
     require_finite(table, "table")
-    flat, xs = np.array(table, np.float64, order="C").ravel(), np.arange(columns)
-    strips = in_strips(
-        lambda top, end: look_up(frame, xs, np.arange(top, end), flat, len(table), bool(soft)),
-        rows,
-        seconds=rows * columns * _SECONDS_A_PIXEL,
-    )
-    return strips[0] if len(strips) == 1 else np.vstack(strips)
+    flat = np.array(table, np.float64, order="C").ravel()
+    return look_up(frame, np.arange(columns), np.arange(rows), flat, len(table), bool(soft))

@@ -1,4 +1,11 @@
-"""The moments of a map of weights, and the ellipse that has the same ones."""
+"""Image moments of a map of weights P, and the ellipse that has the same ones::
+
+    M_ab = Σ xᵃ yᵇ P(x, y)                       (7.2)
+    (x̄, ȳ) = (M₁₀, M₀₁) / M₀₀                    (7.3)
+    major, minor = 4 √λ₁, 4 √λ₂ of the covariance (7.8)
+
+Sections 7.2 and 7.3. Hu, "Visual pattern recognition by moment invariants", 1962.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,7 +16,7 @@ from numpy.typing import ArrayLike
 from vislib.compiled import inlined
 from vislib.density._fast.votes import coverage, grid_line
 from vislib.geometry import as_box
-from vislib.image import as_image
+from vislib.image.checks import as_image
 
 
 class Ellipse(NamedTuple):

@@ -1,10 +1,12 @@
-"""Radially symmetric kernels, K(x) = c k(‖x‖²).
+"""Radially symmetric kernels, K(x) = c k(‖x‖²) of (4.2), and g = −k′ of (5.3).
 
 The profile k takes a *squared* distance in bandwidths, s = ‖(y − xᵢ) / h‖². The bandwidth h is
 the radius of the support, or σ for the Gaussian.
 
 From NumPy, use ``profile(s, "gaussian")`` and ``profile_slope(s, "gaussian")``. Inside a compiled
 loop, use ``k(kind, s)`` and ``g(kind, s)`` with ``kind = kernel_kind("gaussian")``.
+
+Section 4.3. Epanechnikov, "Non-parametric estimation of a multivariate probability density", 1969.
 """
 
 import math

@@ -1,4 +1,10 @@
-"""Climbing a density estimate to its peaks by mean shift."""
+"""Mean shift: climbing a density estimate to its modes, and clustering by them::
+
+    y ← y + m(y) = Σ gᵢ xᵢ / Σ gᵢ      (5.6)
+
+Chapter 05. Cheng, "Mean shift, mode seeking, and clustering", 1995; Comaniciu and Meer,
+"Mean shift: a robust approach toward feature space analysis", 2002.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,11 +12,12 @@ from scipy.spatial import KDTree
 
 from vislib.arguments import number, whole_number
 from vislib.compiled import compiled
-from vislib.density._fast.samples import Samples, checked, seconds_for, window
+from vislib.density._fast.samples import Samples, checked, window
 from vislib.density.estimates import density_of, require_slope, shift
 from vislib.density.kernels import GAUSSIAN, k
+from vislib.image.peaks import non_maximum_suppression
 from vislib.parallel import in_strips
-from vislib.result import Result
+from vislib.result import Outcome, Result
 
 _AT_REST, _EMPTY, _STILL_MOVING = range(3)
 _REASONS = {
@@ -25,7 +32,7 @@ _ROUNDING = 1e-9
 _SAME_PLACE = 1e-3
 
 
-class Mode(Result):
+class Mode(Outcome):
     """Where one climb ended.
 
     Attributes
@@ -36,17 +43,13 @@ class Mode(Result):
         From the start to `position`.
     density : float
         The estimate at `position`.
-    found : bool
-        Whether `position` is a peak.
-    reason : str or None
-        Why not.
+    found, reason
+        Whether `position` is a peak and, if not, why.
     """
 
     position: np.ndarray
     path: np.ndarray
     density: float
-    found: bool
-    reason: str | None
 
 
 class Modes(Result):
@@ -110,7 +113,7 @@ def find_mode(
     path, status = _ascend(samples, y[0], tolerance, max_steps)
     density = float(density_of(samples, path[-1:])[0])
     path = path.reshape(-1, *vector_shape[len(shape) :])
-    return Mode(path[-1].copy(), path, density, status == _AT_REST, _REASONS[status])
+    return Mode(path[-1].copy(), path, density, reason=_REASONS[status])
 
 
 def find_modes(
@@ -132,7 +135,7 @@ def find_modes(
         By default, the points themselves. The labels have the shape ``(…)``.
     merge : float
         A peak within this many bandwidths of a higher one that is kept counts as that one. An
-        Epanechnikov estimate often has several tiny bumps on one summit.
+        Epanechnikov estimate often has several tiny bumps on one peak.
 
     Examples
     --------
@@ -148,7 +151,7 @@ def find_modes(
     in_strips(
         lambda a, b: _climb_each(samples, ends[a:b], rested[a:b]),
         len(y),
-        seconds=seconds_for(samples, 10 * len(y)),
+        size=len(y) * len(samples.weights),
     )
     ends = ends[rested]
     cells = np.round((ends - ends[:1]) / samples.bandwidth / _SAME_PLACE)
@@ -186,7 +189,7 @@ def _climb(
             return t, _AT_REST
         if t + 1 < len(path):
             for axis in range(len(y)):
-                path[t + 1, axis] = path[t, axis] + m[axis]  # y ← y + m(y)
+                path[t + 1, axis] = path[t, axis] + m[axis]  # (5.6)
     return len(path) - 1, _STILL_MOVING
 
 
@@ -239,11 +242,13 @@ def _way_up(samples: Samples, y: np.ndarray, scratch: np.ndarray) -> np.ndarray 
 
 def _merge(peaks: np.ndarray, heights: np.ndarray, radius: float) -> tuple[list[int], np.ndarray]:
     """The peaks to keep, highest first, and for every peak the place of its owner among them."""
-    tree, owners = KDTree(peaks), np.full(len(peaks), -1)
-    kept: list[int] = []
-    for i in np.argsort(-heights, kind="stable").tolist():
-        if owners[i] < 0:
-            near = np.array(tree.query_ball_point(peaks[i], radius))
-            owners[near[owners[near] < 0]] = len(kept)
-            kept.append(i)
+    tree, owners = KDTree(peaks), np.empty(len(peaks), int)
+
+    def near(i: int) -> list[int]:
+        return tree.query_ball_point(peaks[i], radius)
+
+    order = np.argsort(-heights, kind="stable").tolist()
+    kept = list(non_maximum_suppression(order, near, len(peaks)))
+    for place in reversed(range(len(kept))):  # The highest has the last word.
+        owners[near(kept[place])] = place
     return kept, owners

@@ -15,7 +15,9 @@ from vislib.arguments import whole_number
 from vislib.evaluation.runs import Entry, Run, StillTracker, run_sequence
 from vislib.evaluation.sequences import Sequence, as_sequences
 from vislib.evaluation.summary import Evaluation
-from vislib.tracking import METHODS, TrackerFactory, tracker_factory
+from vislib.tracking import METHODS
+from vislib.tracking.protocol import TrackerFactory
+from vislib.tracking.running import tracker_factory
 
 BASELINE = "still"
 

@@ -11,8 +11,9 @@ from vislib.evaluation.scores import centre_errors, overlaps, present
 from vislib.evaluation.sequences import Sequence
 from vislib.geometry import Box, as_box, overlap
 from vislib.result import Result
-from vislib.tracking import Estimate, Tracker, TrackerFactory
+from vislib.tracking import Estimate, Tracker
 from vislib.tracking.footage import for_frames, is_built_in
+from vislib.tracking.protocol import TrackerFactory
 
 # The rules of the VOT challenge (Kristan et al., 2016), in frames.
 RESTART_DELAY = 5

@@ -1,7 +1,9 @@
-"""How well a path of boxes agrees with the truth.
+"""One-pass scores: overlap, and the success and precision curves::
 
-The conventions are those of the OTB benchmark (Wu, Lim and Yang, 2013). A frame whose truth is NaN
-is left out. A frame whose answer is NaN counts as a complete miss.
+    o = |A ∩ B| / |A ∪ B|                    (13.1)
+    S(τ) = the share of frames with o > τ     (13.4)
+
+Chapter 13. Wu, Lim and Yang, "Online object tracking: a benchmark", 2013.
 """
 
 import numpy as np

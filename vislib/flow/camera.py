@@ -1,33 +1,31 @@
-"""The motion that most of a picture shares, and what is left when it is taken away."""
+"""Camera motion: the global transform that most of a picture shares, and what is left without it.
+
+One model, such as the affine ``v_x = a₁x + a₂y + a₃, v_y = a₄x + a₅y + a₆`` of (10.3), is fitted to
+the vectors by least median of squares.
+
+Section 10.4. Rousseeuw, "Least median of squares regression", 1984.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of
-from vislib.flow.vector_samples import Motion, as_samples, least_median, ordinary
-from vislib.result import Result
+from vislib.flow.vector_samples import Motion, as_samples
+from vislib.result import Outcome
+from vislib.transforms.models import MODELS, narrowest_spread, project, sample_size, transfer_errors
+from vislib.transforms.robust import consensus_transform, refine_transform
 
-# Each model's parameters, as combinations of the first eight entries of H − 1, read by rows.
-_ENTRIES = np.eye(8)
-_MODELS = {
-    "translation": _ENTRIES[[2, 5]],
-    "similarity": np.array(
-        [*_ENTRIES[[2, 5]], _ENTRIES[0] + _ENTRIES[4], _ENTRIES[3] - _ENTRIES[1]]
-    ),
-    "affine": _ENTRIES[:6],
-    "homography": _ENTRIES,
-}
-MODELS = tuple(_MODELS)
+# Points whose spread across a line is under this share of their extent lie on it.
+_THINNEST = 1e-3
 
 
-class CameraMotion(Result):
+class CameraMotion(Outcome):
     """A motion split into the camera's part and the rest. The arrays have the motion's own shape.
 
     Attributes
     ----------
-    found : bool
-    reason : str
-        Why no camera motion was found, or ``""``. The camera's part is then 0, and nothing moves.
+    found, reason
+        If no camera motion was found, its part is 0 and nothing moves.
     matrix : (3, 3) array or None
         Takes the background's ``(x, y, 1)`` from the first picture to the second.
     shift : (2,) array
@@ -43,8 +41,6 @@ class CameraMotion(Result):
         parallax, because a thing stands out of the background while the camera travels.
     """
 
-    found: bool
-    reason: str
     matrix: np.ndarray | None
     shift: np.ndarray
     roll: float
@@ -93,14 +89,14 @@ def camera_motion(
     """
     samples = as_samples(motion, points, None)
     voters = samples if mask is None else as_samples(motion, points, mask)
-    basis = _MODELS[one_of(model, "model", MODELS)]
+    model = one_of(model, "model", MODELS)
     tolerance = number(tolerance, "tolerance", above=0)
-    matrix, share, reason = _fit(*voters.draw(rng), basis, tolerance, rng)
+    matrix, share, reason = _fit(*voters.draw(rng), model, tolerance, rng)
     x, y, vectors, valid = samples
     if matrix is None:
         still, nothing = np.zeros_like(vectors), np.zeros_like(valid)
         return CameraMotion(
-            False, reason, None, np.zeros(2), 0.0, 1.0, share, still, vectors.copy(), nothing
+            None, np.zeros(2), 0.0, 1.0, share, still, vectors.copy(), nothing, reason=reason
         )
     camera = _field(matrix, x, y).astype(vectors.dtype, copy=False)
     remainder = vectors - camera
@@ -111,57 +107,33 @@ def camera_motion(
     shift, right, left, below, above = _field(matrix, across, down)
     (a, c), (b, d) = right - left, below - above
     roll, zoom = np.degrees(np.arctan2(c - b, 2 + a + d)), np.hypot(c - b, 2 + a + d) / 2
-    return CameraMotion(
-        True, "", matrix, shift, float(roll), float(zoom), share, camera, remainder, moving
-    )
+    return CameraMotion(matrix, shift, float(roll), float(zoom), share, camera, remainder, moving)
 
 
 def _fit(
-    points: np.ndarray, vectors: np.ndarray, basis: np.ndarray, tolerance: float, rng: Seed
-) -> tuple[np.ndarray | None, float, str]:
+    points: np.ndarray, vectors: np.ndarray, model: str, tolerance: float, rng: Seed
+) -> tuple[np.ndarray | None, float, str | None]:
     """The matrix or None, the share of the vectors that agree, and the reason for a failure."""
-    # Half of the vectors must be well over the number that any model can fit exactly.
-    if len(points) < (needed := len(basis) + 4):
+    # Half of the vectors must be well over the number that the model can fit exactly.
+    if len(points) < (needed := 2 * sample_size(model) + 4):
         return None, 0.0, f"only {len(points)} vectors can be used, and this model needs {needed}"
-    centre = points.mean(axis=0)
-    unit = float(np.abs(points - centre).max()) or 1.0
-    b = vectors / unit
-    A = (_equations((points - centre) / unit, b).reshape(-1, 8) @ basis.T).reshape(len(b), 2, -1)
-
-    def errors(candidates: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
-        dx, dy = (candidates @ A[rows, k].T - b[rows, k] for k in (0, 1))
-        return unit * np.sqrt(dx * dx + dy * dy)
-
-    parameters = least_median(A, b, errors, rng)
-    for _ in range(3):
-        kept = ordinary(errors(parameters))
-        rows = A[kept].reshape(-1, len(basis))
-        parameters, _, rank, _ = np.linalg.lstsq(rows.T @ rows, rows.T @ b[kept].ravel(), 1e-6)
-    share = float(np.mean(errors(parameters) <= tolerance))
-    if share <= 0.5:
+    ends = points + vectors
+    H = consensus_transform(points, ends, model, np.random.default_rng(rng))
+    if H is None:
+        return None, 0.0, "the vectors lie on a line; choose a simpler model"
+    H = refine_transform(H, points, ends, model, [None] * 3)
+    agree = transfer_errors(H, points, ends) <= tolerance
+    if (share := float(agree.mean())) <= 0.5:
         return None, share, f"the best fit explains only {share:.0%} of the vectors"
-    if rank < len(basis):
+    # A similarity needs two separate points, and the freer models need three that are not in line.
+    extent = np.ptp(points[agree], axis=0).max()
+    thin = sample_size(model) > 2 and narrowest_spread(points[agree]) <= _THINNEST * extent
+    if thin or (sample_size(model) > 1 and extent == 0):
         return None, share, "the vectors that agree lie on a line; choose a simpler model"
-    to_unit = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, unit]])
-    H = np.eye(3) + np.append(parameters @ basis, 0).reshape(3, 3)
-    H = np.linalg.solve(to_unit, H @ to_unit)
-    return H / H[2, 2], share, ""
-
-
-def _equations(points: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """With ``x′ = x + v_x``, a homography says ``v_x = a x + b y + c − (g x + h y) x′``."""
-    A = np.zeros((len(points), 2, 8))
-    A[:, 0, :2] = A[:, 1, 3:5] = points
-    A[:, 0, 2] = A[:, 1, 5] = 1
-    A[:, :, 6:] = -(points + vectors)[:, :, None] * points[:, None, :]
-    return A
+    return H / H[2, 2], share, None
 
 
 def _field(H: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The motion that `H` gives to each position."""
-    (a, b, c), (d, e, f), (g, h, _) = (H - np.eye(3)).tolist()
-    tilt = g * x + h * y
-    field, divisor = np.empty((*tilt.shape, 2), tilt.dtype), 1 + tilt
-    np.divide((a - tilt) * x + (b * y + c), divisor, out=field[..., 0])
-    np.divide((e - tilt) * y + (d * x + f), divisor, out=field[..., 1])
-    return field
+    moved_x, moved_y = project(H, x, y)
+    return np.stack([moved_x - x, moved_y - y], axis=-1)

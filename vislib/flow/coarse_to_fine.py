@@ -1,13 +1,24 @@
-"""The one pyramid driver, for pictures and volumes. A picture is a volume with one slice."""
+"""Dense Lucas-Kanade from coarse to fine, for pictures and volumes. A picture has one slice.
+
+Each level starts from the one above, and then warps and solves a few times::
+
+    v_ℓ = 2 v_ℓ₊₁ + δ_ℓ                     (9.4)
+    (M + α Id) w = −Aᵀb + α v̄               (9.8)
+
+Sections 9.2 and 9.5. Lucas and Kanade, 1981; the median between warps is from Sun, Roth and Black,
+"Secrets of optical flow estimation and their principles", 2010.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from vislib.flow._fast.filters import Lengths, hide_rim, median, normalise_contrast, window_mean
+from vislib.flow._fast.filters import Lengths, median, window_mean
 from vislib.flow._fast.grids import Grid, plan, pyramid_on, upsample_field
 from vislib.flow._fast.warping import warp
-from vislib.flow._fast.window_sums import cell_products, gradient_strength, solve_windows
+from vislib.flow._fast.window_sums import cell_products, gradient_strength
+from vislib.flow.contrast import hide_rim, normalise_contrast
+from vislib.flow.lucas_kanade import solve_windows
 from vislib.flow.patch_match import propagate
 from vislib.flow.recipes import Recipe
 from vislib.flow.validity import reliable_cells, textured_cells, valid_pixels
@@ -27,16 +38,16 @@ def coarse_to_fine(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The vectors ``(D, H, W, dimensions)``, in pixels, and their validity.
 
-    `pair` holds two ``(D, H, W, 1)`` float32 arrays, and is emptied to free them early. `spacing`
+    `pair` holds two ``(D, H, W)`` float32 arrays, and is emptied to free them early. `spacing`
     is ``(z, y, x)``. `report` is given each level's vectors, enlarged to full size.
     """
-    full = Grid(pair[0].shape[:3])
+    full = Grid(pair[0].shape)
     grids = plan(full.pixels, spacing, recipe)
-    firsts, seconds = pyramid_on(pair.pop(0), grids), pyramid_on(pair.pop(0), grids)
+    firsts, seconds = (pyramid_on(pair.pop(0)[..., None], grids) for _ in range(2))
     coarser, textured = grids[-1], np.array(True)
     field = np.zeros((*coarser.shape, dimensions), np.float32)
     for level, grid in reversed(list(enumerate(grids))):
-        field, coarser = upsample_field(field, coarser, grid), grid
+        field, coarser = upsample_field(field, coarser, grid), grid  # (9.4)
         if recipe.normalise:
             _normalise_last([firsts, seconds], grid, rim=level == 0)
         briefly = recipe.economise and level == 0 and len(grids) > 1
@@ -62,7 +73,7 @@ def _normalise_last(pyramids: list[list[np.ndarray]], grid: Grid, *, rim: bool) 
 
     # Each filter shares out a large level's rows, and two such levels at once would cost memory.
     size = pyramids[0][-1].size
-    in_strips(work, len(pyramids), seconds=3e-9 * size if size < _LARGE else 0)
+    in_strips(work, len(pyramids), size=len(pyramids) * size if size < _LARGE else 0)
 
 
 def _refine(
@@ -85,7 +96,7 @@ def _refine(
         if iteration == 0:
             least = _LEAST_STRENGTH if recipe.normalise else 0.0
             damping = recipe.damping * max(gradient_strength(sums), least)
-        field = solve_windows(sums, window_mean(field, grid.radius), damping)
+        field = solve_windows(sums, window_mean(field, grid.radius), damping)  # (9.8)
         if recipe.median:
             field = median(field)
     return field, sums, damping

@@ -1,4 +1,4 @@
-"""A motion vector for every pixel of a picture, or for every voxel of a volume."""
+"""Dense optical flow: a vector for every pixel or voxel, by `coarse_to_fine` (chapter 09)."""
 
 from dataclasses import field, replace
 
@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from vislib.arguments import one_of, real_array
 from vislib.flow.coarse_to_fine import coarse_to_fine
 from vislib.flow.recipes import RECIPES, Recipe
-from vislib.image import as_image, as_volume, require_same_shape, to_grey
+from vislib.image.checks import as_image, as_volume, require_same_shape
+from vislib.image.grey import normalised_grey
 from vislib.result import Result
 
 # Volumes are seldom more than a few levels deep, so each level has more to do.
@@ -68,9 +69,9 @@ def optical_flow(
     (array([ 6.5, -3. ], dtype=float32), True)
     """
     recipe = _recipe(method, window=window, levels=levels, iterations=iterations)
-    first, second = _brightness(first, "first"), _brightness(second, "second")
-    require_same_shape(first=first, second=second)
-    pair, stages = _standardise(first[None], second[None]), []
+    first, second = as_image(first, "first"), as_image(second, "second")
+    require_same_shape(first=first[..., 0], second=second[..., 0])
+    pair, stages = normalised_grey(first[None], second[None])[0], []
     report = (lambda vectors: stages.append(vectors[0])) if record else None
     vectors, valid = coarse_to_fine(pair, 2, (1.0, 1.0, 1.0), recipe, report)
     return Flow(vectors[0], valid[0], tuple(stages))
@@ -115,7 +116,8 @@ def volume_flow(
         )
     first, second = as_volume(first, "first"), as_volume(second, "second")
     require_same_shape(first=first, second=second)
-    vectors, valid = coarse_to_fine(_standardise(first, second), 3, tuple(sizes[::-1]), recipe)
+    pair, _ = normalised_grey(first[..., None], second[..., None])
+    vectors, valid = coarse_to_fine(pair, 3, tuple(sizes[::-1]), recipe)
     if (sizes != 1).any():
         vectors *= sizes.astype(np.float32)
     return Flow(vectors, valid)
@@ -125,27 +127,3 @@ def _recipe(method: str | Recipe, **changes: int | None) -> Recipe:
     recipe = method if isinstance(method, Recipe) else RECIPES[one_of(method, "method", RECIPES)]
     given = {name: value for name, value in changes.items() if value is not None}
     return replace(recipe, **given) if given else recipe  # type: ignore[arg-type]
-
-
-def _brightness(image: ArrayLike, name: str) -> np.ndarray:
-    image = as_image(image, name)
-    if image.shape[2] < 3:
-        return image[..., 0]
-    return to_grey(image, dtype=np.float32 if image.itemsize <= 2 else np.float64)
-
-
-def _standardise(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
-    """Both as ``(D, H, W, 1)`` float32 from 0 to 1, so that no offset or scale costs precision."""
-    low = min(float(first.min()), float(second.min()))
-    span = max(float(first.max()), float(second.max())) - low or 1.0
-    pair = []
-    for values in first, second:
-        exact = np.result_type(values, np.float32)
-        out = np.empty((*values.shape, 1), np.float32)
-        if 1e-30 < span < 1e30:
-            np.subtract(values, low, out=out[..., 0], dtype=exact, casting="same_kind")
-            out *= 1 / span
-        else:
-            out[..., 0] = (values.astype(float) - low) / span
-        pair.append(out)
-    return pair

@@ -1,4 +1,11 @@
-"""Where a camera is heading, and how soon it will arrive."""
+"""The focus of expansion e, where a camera is heading, and the time to contact τ::
+
+    v = (T_z / Z) (x − e)         (10.5)
+    τ = Z / T_z = r / ‖v‖         (10.7)
+
+Section 10.6. Longuet-Higgins and Prazdny, "The interpretation of a moving retinal image", 1980;
+Lee, "A theory of visual control of braking based on information about time-to-collision", 1976.
+"""
 
 import math
 
@@ -7,8 +14,9 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed
 from vislib.flow.pinhole import one_point
-from vislib.flow.vector_samples import Motion, Samples, as_samples, least_median, ordinary
-from vislib.result import Result
+from vislib.flow.vector_samples import Motion, Samples, as_samples
+from vislib.result import Outcome
+from vislib.transforms.robust import ordinary, sample_consensus
 
 _FEWEST_VECTORS = 8
 # In pixels: flow is not measured more finely than this.
@@ -17,34 +25,30 @@ _LEAST_MOTION = 0.02
 _LARGEST_SLANT = 0.25
 
 
-class Focus(Result):
+class Focus(Outcome):
     """The point from which the vectors spread, or to which they converge.
 
     Attributes
     ----------
-    found : bool
-    reason : str
-        Why there is no such point, or ``""``.
+    found, reason
+        Whether there is such a point and, if not, why.
     position : (2,) array or None
         ``(x, y)``. It may lie outside the picture.
     approaching : bool
         Whether the vectors point away from it.
     """
 
-    found: bool
-    reason: str
     position: np.ndarray | None
     approaching: bool
 
 
-class Contact(Result):
+class Contact(Outcome):
     """How long until things reach the plane of the camera, counted from the second picture.
 
     Attributes
     ----------
-    found : bool
-    reason : str
-        Why there is no time to contact, or ``""``.
+    found, reason
+        Whether there is a time to contact and, if not, why.
     frames : float
         The median of the valid `times`, in frame intervals; infinite if none was found.
     times : (…) float array
@@ -54,8 +58,6 @@ class Contact(Result):
     focus : (2,) array or None
     """
 
-    found: bool
-    reason: str
     frames: float
     times: np.ndarray
     valid: np.ndarray
@@ -125,12 +127,12 @@ def time_to_contact(
     times = np.full(valid.shape, np.inf, vectors.dtype)
     if origin.position is None or not origin.approaching:
         reason = origin.reason or "the vectors converge, so the scene is moving away"
-        return Contact(False, reason, math.inf, times, np.zeros_like(valid), origin.position)
+        return Contact(math.inf, times, np.zeros_like(valid), origin.position, reason=reason)
     dx, dy = x - float(origin.position[0]), y - float(origin.position[1])
     along, across = _split(dx, dy, vectors)
     valid = valid & (np.abs(across) < _LARGEST_SLANT * along)
-    np.divide(dx * dx + dy * dy, along, out=times, where=valid)  # r² / (r v_r)
-    return Contact(True, "", float(np.median(times[valid])), times, valid, origin.position)
+    np.divide(dx * dx + dy * dy, along, out=times, where=valid)  # (10.7), as r² / (r v_r)
+    return Contact(float(np.median(times[valid])), times, valid, origin.position)
 
 
 def _focus(samples: Samples, rng: Seed, position: np.ndarray | None = None) -> Focus:
@@ -154,11 +156,11 @@ def _focus(samples: Samples, rng: Seed, position: np.ndarray | None = None) -> F
         return _none("the vectors are parallel, so the motion is sideways")
     if parallel or not radial:
         return _none("the vectors do not spread from one point: a turn, or noise")
-    return Focus(True, "", position, bool(outward > inward))
+    return Focus(position, bool(outward > inward))
 
 
 def _none(reason: str) -> Focus:
-    return Focus(False, reason, None, False)
+    return Focus(None, False, reason=reason)
 
 
 def _split(dx: np.ndarray, dy: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -174,9 +176,14 @@ def _crossing(points: np.ndarray, vectors: np.ndarray, rng: Seed) -> tuple[np.nd
         dx, dy = (points[rows, k] - candidates[..., k, None] for k in (0, 1))
         return np.abs(_split(dx, dy, vectors[rows])[1]) / np.sqrt(dx * dx + dy * dy + 1e-12)
 
-    normals = vectors[:, ::-1] * (1, -1)
-    offsets = (normals * points).sum(axis=1)
-    focus = least_median(normals[:, None], offsets[:, None], errors, rng)
+    def crossings(pairs: np.ndarray) -> np.ndarray:
+        normals = vectors[pairs, ::-1] * (1, -1)
+        normals[np.linalg.det(normals) == 0] = np.eye(2)  # Parallel lines give a poor candidate.
+        offsets = (normals * points[pairs]).sum(axis=2, keepdims=True)
+        return np.linalg.solve(normals, offsets)[..., 0]  # (10.6)
+
+    focus = sample_consensus(crossings, errors, len(points), 2, np.random.default_rng(rng))
+    assert focus is not None
     for _ in range(3):  # Gauss-Newton steps
         kept = ordinary(errors(focus))
         dx, dy = (points[kept] - focus).T

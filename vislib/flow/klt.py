@@ -1,4 +1,13 @@
-"""Following separate points from one picture to the next: pyramidal Lucas-Kanade."""
+"""The KLT tracker: following separate points by pyramidal, inverse compositional Lucas-Kanade.
+
+On each level, Gauss-Newton steps minimise a window's mismatch. M comes from the template alone, so
+it is computed once::
+
+    E(v) = Σ [J(x + v) − I(x)]²            (9.1)
+    M δ = −Aᵀb(v),    v ← v + δ            (9.3)
+
+Sections 9.1 to 9.3. Lucas and Kanade, 1981; Shi and Tomasi, "Good features to track", 1994.
+"""
 
 from dataclasses import field
 
@@ -8,9 +17,10 @@ from numpy.typing import ArrayLike
 from vislib.arguments import as_points, whole_number
 from vislib.flow._fast.patches import CORRELATION, DOUBT, align_patches, gaussian_weights
 from vislib.flow.point_status import FOUND, REASONS, judge, retry_from_neighbours
-from vislib.image import as_image, require_same_shape, to_grey
-from vislib.image.corners import single_precision_grey
-from vislib.image.pyramids import halve, level_count
+from vislib.image._fast.halving import halve
+from vislib.image.checks import as_image, require_same_shape
+from vislib.image.grey import normalised_grey
+from vislib.image.pyramids import level_count
 from vislib.parallel import in_strips
 from vislib.result import Result
 
@@ -144,21 +154,12 @@ def as_window(window: int) -> int:
 
 
 def grey_pyramid(image: np.ndarray, levels: int | None = None) -> list[np.ndarray]:
-    """The pyramid of a checked image, on a scale that is safe in float32. It may share memory."""
+    """The pyramid of a checked image, on a scale that is safe in float32."""
     count = level_count(image.shape[:2], 16) if levels is None else levels
-    pyramid = [_safe_grey(image)]
+    pyramid = normalised_grey(image)[0]
     for _ in range(whole_number(count, "levels", at_least=1, at_most=32) - 1):
         pyramid.append(halve(pyramid[-1], (0, 1)))
     return pyramid
-
-
-def _safe_grey(image: np.ndarray) -> np.ndarray:
-    """Rescaling takes four passes, which float32 pixels of an ordinary size do not need."""
-    if image.dtype == np.float32:
-        grey = image[..., 0] if image.shape[2] == 1 else to_grey(image)
-        if 1e-4 < max(grey.max(), -grey.min()) < 1e9:
-            return grey
-    return single_precision_grey(image)[0]
 
 
 def track_on_pyramids(
@@ -190,7 +191,7 @@ def track_on_pyramids(
                 align_patches(firsts[k], seconds[k], where[rows] / 2**k, motion, *settings, report)
                 moves[top - 1 - k, rows] = motion * 2**k
 
-        in_strips(work, len(where), seconds=3e-9 * moves.size / 2 * window**2)
+        in_strips(work, len(where), size=len(moves) * len(where) * window**2)
         return moves, reports
 
     moves = np.empty((levels + 1, count, 2))

@@ -1,10 +1,15 @@
-"""The Lucas-Kanade normal equations, for windows in a picture or in a volume.
+"""Lucas-Kanade: the normal equations of a window, in a picture or in a volume.
 
-Each pixel of a window gives one equation ``∇I · v = -I_t``. Stacked, they are ``A v = -b``, and
-the least-squares answer solves ``M v = -Aᵀb``, where ``M = AᵀA`` is the structure tensor.
+Each pixel gives one constraint. Stacked they are ``A v = −b``, whose least-squares answer solves
+the normal equations, with the structure tensor ``M = AᵀA``::
 
-`solve_window` is the plain call. The small functions after it take the sums one by one, so that the
-compiled loops for points, dense fields and volumes all run this same code.
+    I_x v_x + I_y v_y + I_t = 0        (8.2)
+    M v = −Aᵀb                         (8.6), and (8.10) in a volume
+
+Points, dense fields and volumes all run `solve_2d` below.
+
+Chapter 08. Lucas and Kanade, "An iterative image registration technique with an application to
+stereo vision", 1981.
 """
 
 import math
@@ -13,7 +18,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array, require_finite
-from vislib.compiled import inlined
+from vislib.compiled import compiled, inlined
+from vislib.flow._fast.filters import fill
 from vislib.result import Result
 
 Real = float | np.floating
@@ -22,6 +28,10 @@ Real = float | np.floating
 LEAST_EIGENVALUE_RATIO = 0.01
 # In pixels; see `is_reliable`.
 LARGEST_DOUBT = 1.0
+# Damping of this share of trace(M) keeps a singular M invertible in float32.
+_ROUNDING = np.float32(1e-5)
+# Any less, and 1 / det(M) could overflow.
+_LEAST_DAMPING = 1e-18
 
 
 class Solution(Result):
@@ -122,7 +132,7 @@ def solve_2d(
     a, d = xx + damping, yy + damping
     determinant = a * d - xy * xy
     factor = np.float32(-1) / determinant if determinant > 0 else np.float32(0)
-    return factor * (d * xt - xy * yt), factor * (a * yt - xy * xt)
+    return factor * (d * xt - xy * yt), factor * (a * yt - xy * xt)  # (8.6)
 
 
 @inlined
@@ -175,8 +185,46 @@ def is_reliable(largest: float, smallest: float, misfit: float) -> bool:
     """Whether a window with these extreme eigenvalues, and this ``‖A v + b‖²``, fixes its motion.
 
     Moving the answer by ``d`` along the weakest direction adds ``λ_min d²`` to the misfit. The
-    *doubt* ``√(misfit / λ_min)`` is the move that only doubles it. Noise and mismatch raise it.
+    *doubt* ``√(misfit / λ_min)`` of (8.8) only doubles it. Noise and mismatch raise it.
     Both tests are ratios, so the intensity scale does not matter.
     """
     has_every_direction = smallest > LEAST_EIGENVALUE_RATIO * largest
     return has_every_direction & (misfit < LARGEST_DOUBT**2 * smallest)
+
+
+def solve_windows(sums: np.ndarray, prior: np.ndarray, damping: float) -> np.ndarray:
+    """Solve ``(M + α 1) v = -Aᵀb + α prior`` in every window of a dense field.
+
+    α is `damping`, and `sums` are laid out as ``_fast.window_sums`` says.
+    """
+    kernel = _solve_picture if prior.shape[3] == 2 else _solve_volume
+    alpha = np.float32(max(damping, _LEAST_DAMPING))
+    return fill(prior.shape, kernel, sums, prior, alpha)
+
+
+@compiled
+def _solve_picture(
+    sums: np.ndarray, prior: np.ndarray, damping: float, out: np.ndarray, start: int, stop: int
+) -> None:
+    for i in range(start, stop):
+        for j in range(out.shape[2]):
+            xx, xy, yy = sums[0, i, j, 0], sums[0, i, j, 1], sums[0, i, j, 3]
+            alpha = damping + _ROUNDING * (xx + yy)
+            xt = sums[0, i, j, 2] - alpha * prior[0, i, j, 0]
+            yt = sums[0, i, j, 4] - alpha * prior[0, i, j, 1]
+            out[0, i, j, 0], out[0, i, j, 1] = solve_2d(xx, xy, yy, xt, yt, alpha)
+
+
+@compiled
+def _solve_volume(
+    sums: np.ndarray, prior: np.ndarray, damping: float, out: np.ndarray, start: int, stop: int
+) -> None:
+    for row in range(start, stop):
+        k, i = row // out.shape[1], row % out.shape[1]
+        s, p, v = sums[k, i], prior[k, i], out[k, i]
+        for j in range(len(v)):
+            xx, xy, xz, yy, yz, zz = s[j, 0], s[j, 1], s[j, 2], s[j, 4], s[j, 5], s[j, 7]
+            alpha = damping + _ROUNDING * (xx + yy + zz)
+            xt, yt = s[j, 3] - alpha * p[j, 0], s[j, 6] - alpha * p[j, 1]
+            zt = s[j, 8] - alpha * p[j, 2]
+            v[j, 0], v[j, 1], v[j, 2] = solve_3d(xx, xy, xz, yy, yz, zz, xt, yt, zt, alpha)

@@ -1,4 +1,10 @@
-"""The motion field that a moving pinhole camera sees in a still scene."""
+"""The motion field that a moving pinhole camera sees in a still scene::
+
+    v_x = (x T_z − f T_x) / Z + ω_x x y / f − ω_y (f + x² / f) + ω_z y      (10.2)
+
+and likewise v_y. Section 10.2. Longuet-Higgins and Prazdny, "The interpretation of a moving retinal
+image", 1980.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,8 +1,9 @@
-"""Deciding whether a tracked point was found, and why not. `track_points` states the rules."""
+"""Deciding whether a tracked point was found, and why not. `track_points` has the rules."""
 
 import math
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from vislib.compiled import compiled
 from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches
@@ -42,7 +43,7 @@ def judge(
         # Noise on an edge passes for texture, but not once the next level has blurred it.
         backed = len(reports) > 1 and reports[1, p, DOUBT] < LARGEST_BACKED_DOUBT
         limit = LARGEST_BACKED_DOUBT if backed else LARGEST_DOUBT
-        codes[p] = _verdict(starts, ends, reports[0], p, height, width, supported, limit)
+        codes[p] = _status(starts, ends, reports[0], p, height, width, supported, limit)
 
 
 def retry_from_neighbours(
@@ -59,12 +60,8 @@ def retry_from_neighbours(
     found, lost = np.flatnonzero(good), np.flatnonzero(~good)
     if len(found) == 0 or len(lost) == 0:
         return
-    # Sweeping across a column of points would visit every one.
-    along = starts if np.ptp(starts[:, 0]) >= np.ptp(starts[:, 1]) else starts[:, ::-1]
-    found = found[np.argsort(along[found, 0])]
-    nearest = np.zeros((len(lost), min(NEIGHBOURS, len(found))), np.int64)
-    places = np.searchsorted(along[found, 0], along[lost, 0])
-    _nearest(along[found], along[lost], places, nearest)
+    tree = KDTree(starts[found], balanced_tree=False, compact_nodes=False)
+    nearest = tree.query(starts[lost], range(1, min(NEIGHBOURS, len(found)) + 1))[1]
     offers = (ends - starts)[found[nearest]]
     new = np.abs(offers - offers[:, :1]).sum(axis=2) > 0.5  # A like start would give a like end.
     new[:, 0] = True
@@ -74,30 +71,6 @@ def retry_from_neighbours(
     align_patches(first, second, where, motion, *settings, trials)
     change = np.hypot(*(motion - borrowed).T)
     _adopt(owners, where, where + motion, trials, change, *first.shape, ends, report, codes)
-
-
-@compiled
-def _nearest(
-    points: np.ndarray, queries: np.ndarray, places: np.ndarray, nearest: np.ndarray
-) -> None:
-    """Sweep both ways from each query's place among `points`, which are sorted by x.
-
-    Building a k-d tree would cost a tenth of all the tracking.
-    """
-    squares = np.zeros(nearest.shape[1])
-    for q in range(len(queries)):
-        for k in range(len(squares)):
-            squares[k] = np.inf
-        for step in (-1, 1):
-            p = places[q] + min(step, 0)
-            while 0 <= p < len(points) and (points[p, 0] - queries[q, 0]) ** 2 < squares[-1]:
-                square = (points[p, 0] - queries[q, 0]) ** 2 + (points[p, 1] - queries[q, 1]) ** 2
-                index = p
-                for k in range(len(squares)):  # Keep the list in order of distance.
-                    if square < squares[k]:
-                        square, squares[k] = squares[k], square
-                        index, nearest[q, k] = nearest[q, k], index
-                p += step
 
 
 @compiled
@@ -115,7 +88,7 @@ def _adopt(
 ) -> None:
     for t in range(len(owners)):
         p, agrees = owners[t], change[t] < AGREES_WITHIN
-        code = _verdict(starts, answers, trials, t, height, width, agrees, LARGEST_BACKED_DOUBT)
+        code = _status(starts, answers, trials, t, height, width, agrees, LARGEST_BACKED_DOUBT)
         if code == FOUND and (codes[p] != FOUND or trials[t, DOUBT] < report[p, DOUBT]):
             codes[p], ends[p, 0], ends[p, 1] = FOUND, answers[t, 0], answers[t, 1]
             for column in range(3):
@@ -123,7 +96,7 @@ def _adopt(
 
 
 @compiled
-def _verdict(
+def _status(
     starts: np.ndarray,
     ends: np.ndarray,
     report: np.ndarray,

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number, whole_number
-from vislib.compiled import compiled
 from vislib.flow.klt import WINDOW, as_window, grey_pyramid, track_on_pyramids
-from vislib.image import as_image, find_corners, require_same_shape
+from vislib.image import find_corners
+from vislib.image.checks import as_image, require_same_shape
 from vislib.result import Result
 
 # Looking for corners costs more than tracking them, so wait until this share is gone.
@@ -100,26 +100,26 @@ def follow_points(
                 reasons[identity[lost]] = str(moved.reasons[lost])
             points, identity = moved.points[moved.found], identity[moved.found]
         if not previous or (replace and len(points) <= enough):
-            free = np.ones(pyramid[0].shape, bool)
-            _clear_round(points, max(spacing, 1.0), free)
+            free = _free_of(points, max(spacing, 1.0), pyramid[0].shape)
             new = find_corners(pyramid[0], count=count - len(points), spacing=spacing, mask=free)
             points = np.vstack([points, new])
             identity = np.append(identity, len(reasons) + np.arange(len(new)))
             reasons += [""] * len(new)
             enough = max((1 - _WORTH_REPLACING) * len(points), (count - 1) // 2)
         rows.append((np.full(len(points), index), identity, points))
-        previous = [pyramid[0].copy(), *pyramid[1:]]  # The caller may reuse its memory.
+        previous = pyramid
     if not rows:
         raise ValueError("frames is empty; give at least one frame")
     numbers, identities, positions = map(np.concatenate, zip(*rows, strict=True))
     return Trails(numbers, identities, positions, np.array(reasons, str))
 
 
-@compiled
-def _clear_round(points: np.ndarray, radius: float, free: np.ndarray) -> None:
-    height, width = free.shape
-    for p in range(len(points)):
-        x, y = points[p, 0], points[p, 1]
-        for i in range(int(max(y - radius, 0)), int(min(y + radius + 1, height))):
-            for j in range(int(max(x - radius, 0)), int(min(x + radius + 1, width))):
-                free[i, j] &= (j - x) ** 2 + (i - y) ** 2 >= radius**2
+def _free_of(points: np.ndarray, radius: float, shape: tuple[int, ...]) -> np.ndarray:
+    """The pixels that have none of `points` nearer than `radius`."""
+    offsets = np.arange(-(reach := int(min(radius, max(shape)))), reach + 2)
+    x, y = points.T[:, :, None, None]
+    columns = (x.astype(int) + offsets).clip(0, shape[1] - 1)
+    rows = (y.astype(int) + offsets[:, None]).clip(0, shape[0] - 1)
+    free = np.ones(shape, bool)
+    free.ravel()[(rows * shape[1] + columns)[(columns - x) ** 2 + (rows - y) ** 2 < radius**2]] = 0
+    return free

@@ -42,12 +42,12 @@ def textured_cells(sums: np.ndarray, field: np.ndarray, grid: Grid, finer: Grid)
 
 def valid_pixels(reliable: np.ndarray, cell: PerAxis, vectors: np.ndarray) -> np.ndarray:
     """A pixel is valid if its cell is reliable and its vector ends inside the picture."""
-    return fill(vectors.shape[:3], _valid, reliable, cell, vectors, nanoseconds=1, dtype=bool)
+    return fill(vectors.shape[:3], _valid, reliable, cell, vectors, dtype=bool)
 
 
 def _judge(sums: np.ndarray, field: np.ndarray, limits: Limits) -> np.ndarray:
     kernel = _judge_picture if field.shape[3] == 2 else _judge_volume
-    return fill(field.shape[:3], kernel, sums, field, limits, nanoseconds=4, dtype=bool)
+    return fill(field.shape[:3], kernel, sums, field, limits, dtype=bool)
 
 
 @inlined

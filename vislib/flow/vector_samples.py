@@ -1,6 +1,5 @@
-"""One view of dense and sparse motion, as vectors at positions, and a robust fit to them."""
+"""One view of dense and sparse motion: as vectors at positions."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,7 @@ from vislib.flow.klt import PointMotion
 
 Motion = Flow | PointMotion | ArrayLike
 
-# With half of the vectors wrong, 128 draws of four all hold a wrong one 1 time in 4000.
-_TRIALS = 128
-_MOST_JUDGES, _MOST_FITTED = 255, 2000
+_MOST_FITTED = 2000
 
 
 class Samples(NamedTuple):
@@ -64,28 +61,3 @@ def as_samples(motion: Motion, points: ArrayLike | None, mask: ArrayLike | None)
     if len(points) != len(vectors):
         raise ValueError(f"points has {len(points)} rows; give {len(vectors)}, one for each vector")
     return Samples(points[:, 0], points[:, 1], vectors, valid)
-
-
-def least_median(
-    A: np.ndarray, b: np.ndarray, errors: Callable[[np.ndarray, slice], np.ndarray], rng: Seed
-) -> np.ndarray:
-    """Of many exact solutions to a few samples' ``A p = b``, the one with the least median error.
-
-    `A` is ``(n, equations, unknowns)`` and `b` is ``(n, equations)``, in random order.
-    ``errors(candidates, rows)`` gives each candidate's error on those samples, one row a candidate.
-    """
-    count, equations, unknowns = A.shape
-    chosen = np.random.default_rng(rng).integers(count, size=(_TRIALS, unknowns // equations))
-    systems = A[chosen].reshape(_TRIALS, unknowns, unknowns)
-    # A singular draw, such as one sample twice, gives a poor candidate instead of an exception.
-    systems[np.linalg.det(systems) == 0] = np.eye(unknowns)
-    candidates = np.linalg.solve(systems, b[chosen].reshape(_TRIALS, unknowns, 1))[..., 0]
-    table = errors(candidates, slice(_MOST_JUDGES))
-    middle = table.shape[1] // 2
-    return candidates[np.argmin(np.partition(table, middle)[:, middle])]
-
-
-def ordinary(errors: np.ndarray) -> np.ndarray:
-    """Which errors are at most three times their median."""
-    middle = len(errors) // 2
-    return errors <= 3 * np.partition(errors, middle)[middle] + 1e-6

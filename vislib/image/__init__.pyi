@@ -1,15 +1,11 @@
-from .checks import as_image as as_image
-from .checks import as_volume as as_volume
-from .checks import require_same_shape as require_same_shape
 from .corners import corner_response as corner_response
 from .corners import find_corners as find_corners
 from .derivatives import gradients as gradients
 from .derivatives import structure_tensor as structure_tensor
+from .grey import to_grey as to_grey
 from .levels import range_of_frames as range_of_frames
-from .levels import to_grey as to_grey
 from .levels import to_rgb8 as to_rgb8
 from .levels import to_uint8 as to_uint8
 from .levels import value_range as value_range
-from .levels import without_alpha as without_alpha
 from .pyramids import pyramid as pyramid
 from .sampling import sample_box as sample_box

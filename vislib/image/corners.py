@@ -1,4 +1,13 @@
-"""Corners: the places where a small window changes whichever way it slides."""
+"""Harris and Shi-Tomasi corners: where a small window changes whichever way it slides.
+
+With the structure tensor ``M = Σ w ∇I ∇Iᵀ`` of (3.2), the responses are::
+
+    R = det M − κ (trace M)²      (3.3)
+    R = λ₂, the smaller eigenvalue of M
+
+Chapter 03. Harris and Stephens, "A combined corner and edge detector", 1988; Shi and Tomasi, "Good
+features to track", 1994.
+"""
 
 import math
 
@@ -9,7 +18,8 @@ from vislib.arguments import number, one_of, whole_number
 from vislib.compiled import compiled
 from vislib.image.checks import as_image, require_same_shape
 from vislib.image.derivatives import gaussian_window, tensor_entries
-from vislib.image.levels import to_grey, without_alpha
+from vislib.image.grey import normalised_grey
+from vislib.image.peaks import local_maxima, suppress_on_grid
 from vislib.parallel import in_strips
 
 # The power of the contrast with which each response grows.
@@ -47,9 +57,9 @@ def corner_response(
     >>> np.sign([R[10, 10], R[10, 16], R[0, 0]])  # a corner, an edge, a flat place
     array([ 1., -1.,  0.])
     """
-    grey, unit = single_precision_grey(as_image(image))
+    (grey,), unit = normalised_grey(as_image(image))
     response = _response(grey, method, gaussian_window(sigma), kappa, 0.0)
-    return response if unit is None else response * np.float64(unit) ** _POWERS[method]
+    return response * np.float64(unit) ** _POWERS[method]
 
 
 def find_corners(
@@ -92,7 +102,7 @@ def find_corners(
     """
     image, window = as_image(image), gaussian_window(sigma)
     count = whole_number(count, "count", at_least=0)
-    spacing = min(number(spacing, "spacing", at_least=0), math.hypot(*image.shape))
+    spacing = number(spacing, "spacing", at_least=0)
     quality = number(quality, "quality", at_least=0, at_most=1)
     margin = len(window) // 2 + 1
     allowed: np.ndarray = np.ones(image.shape[:2], bool)
@@ -100,31 +110,22 @@ def find_corners(
         allowed = np.asarray(as_image(mask, "mask").any(axis=2))
         require_same_shape(mask=allowed, image=image[..., 0])
     rows, columns = (_span(np.asarray(allowed.any(axis=axis)), margin + 1) for axis in (1, 0))
-    grey, _ = single_precision_grey(image[rows, columns])
+    (grey,), _ = normalised_grey(image[rows, columns])
     response = _response(grey, method, window, kappa, _LEAST_ROUNDNESS)
 
-    peaks = _peaks(response, np.ascontiguousarray(allowed[rows, columns]), margin)
+    wanted = np.zeros(grey.shape, bool)
+    inside = slice(margin, -margin), slice(margin, -margin)
+    wanted[inside] = allowed[rows, columns][inside]
+    peaks = local_maxima(response, float(np.finfo(np.float32).tiny))
+    peaks = peaks[wanted.ravel()[peaks]]
     strengths = response.ravel()[peaks]
     strong = strengths >= quality * strengths.max(initial=0)
-    # Positive floats sort as their bits do. The index rides in the low half and settles ties.
-    keys = np.sort(-strengths[strong].view(np.int32).astype(np.int64) << 32 | peaks[strong])
-    corners = np.empty((min(count, len(keys)), 2))
-    found = _spread(keys & 0xFFFFFFFF, np.zeros(grey.shape, bool), spacing, corners)
-    return corners[:found] + np.array([columns.start, rows.start])
+    peaks = peaks[strong][np.argsort(-strengths[strong], kind="stable")]
 
-
-def single_precision_grey(image: np.ndarray) -> tuple[np.ndarray, float | None]:
-    """A checked image as float32 grey whose powers cannot overflow, and the unit if it changed."""
-    if image.dtype.kind != "f" and image.itemsize <= 2:
-        return to_grey(image), None
-    pixels = without_alpha(image)
-    if pixels.dtype.kind != "f":
-        pixels = pixels.astype(float)
-    low = pixels.min()
-    unit = float(pixels.max() - low) or 1.0
-    shifted = pixels - low
-    shifted /= unit
-    return to_grey(shifted), unit
+    down, across = (np.arange(-(reach := min(int(spacing), n)), reach + 1) for n in grey.shape)
+    too_near = np.hypot(down[:, None], across) < spacing
+    y, x = np.divmod(suppress_on_grid(peaks, grey.shape, too_near, count), grey.shape[1])
+    return np.column_stack([x + columns.start, y + rows.start]).astype(float)
 
 
 def _span(used: np.ndarray, spare: int) -> slice:
@@ -148,7 +149,7 @@ def _response(
             entries = (entry[above:].ravel() for entry in M.values())
             _score(*entries, harris, *constants, response[top:bottom].ravel())
 
-    in_strips(work, len(grey), seconds=4e-9 * grey.size)
+    in_strips(work, len(grey), size=grey.size)
     return response
 
 
@@ -168,47 +169,5 @@ def _score(
         det, trace = a * c - b * b, a + c
         gap = (a - c) * half
         smaller = trace * half - math.sqrt(gap * gap + b * b)  # λ₂
-        R = det - kappa * trace * trace if harris else max(smaller, zero)
+        R = det - kappa * trace * trace if harris else max(smaller, zero)  # (3.3)
         response[i] = zero if roundness > 0 and det <= roundness * trace * trace else R
-
-
-@compiled
-def _peaks(response: np.ndarray, allowed: np.ndarray, margin: int) -> np.ndarray:
-    """Flat indices of the allowed, positive values that none of their eight neighbours exceeds."""
-    height, width = response.shape
-    peaks, found = np.empty(response.size, np.uint32), 0
-    is_peak = np.empty(max(width - 2 * margin, 0), np.bool_)
-    for y in range(margin, height - margin):
-        left = margin - 1
-        up, row, down = response[y - 1, left:], response[y, left:], response[y + 1, left:]
-        wanted = allowed[y, margin:]
-        for x in range(len(is_peak)):
-            v = row[x + 1]
-            is_peak[x] = (
-                ((v >= up[x]) & (v >= up[x + 1]) & (v >= up[x + 2]))
-                & ((v >= row[x]) & (v > 0) & (v >= row[x + 2]))
-                & ((v >= down[x]) & (v >= down[x + 1]) & (v >= down[x + 2]))
-                & wanted[x]
-            )
-        for x in range(len(is_peak)):
-            peaks[np.uint64(found)] = y * width + margin + x
-            found += is_peak[x]
-    return peaks[:found]
-
-
-@compiled
-def _spread(peaks: np.ndarray, taken: np.ndarray, spacing: float, corners: np.ndarray) -> int:
-    """Fill `corners` with the peaks in order, skipping any too near one that is in already."""
-    height, width = taken.shape
-    reach, found = int(spacing), 0
-    for peak in peaks:
-        y, x = peak // width, peak % width
-        if found == len(corners):
-            break
-        if not taken[y, x]:
-            corners[found, 0], corners[found, 1] = x, y
-            found += 1
-            for i in range(max(y - reach, 0), min(y + reach + 1, height)):
-                for j in range(max(x - reach, 0), min(x + reach + 1, width)):
-                    taken[i, j] |= (i - y) ** 2 + (j - x) ** 2 < spacing**2
-    return found

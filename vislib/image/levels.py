@@ -1,49 +1,18 @@
-"""From any dtype and channel count to grey, to colour, and to 8 bits."""
+"""From any dtype to 8 bits: which values stand for black and for white."""
 
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled
 from vislib.image.checks import as_image
-from vislib.parallel import in_strips
+from vislib.image.grey import without_alpha
 
-LUMA = (0.299, 0.587, 0.114)
 _USUAL_WHITES = (1.0, 255.0, 65535.0)
 _HOT_SHARE = 1e-4
-
-
-def without_alpha(image: np.ndarray) -> np.ndarray:
-    """The 1 or 3 colour channels of an ``(H, W, C)`` array."""
-    return image[..., : 1 if image.shape[2] < 3 else 3]
-
-
-def to_grey(image: ArrayLike, *, dtype: DTypeLike = np.float32) -> np.ndarray:
-    """Brightness ``0.299 R + 0.587 G + 0.114 B`` as an ``(H, W)`` array, on the image's own scale.
-
-    >>> to_grey([[[100, 100, 100], [100, 0, 0]]]).round(1)
-    array([[100. ,  29.9]], dtype=float32)
-    """
-    image = as_image(image)
-    if image.shape[2] < 3:
-        return image[..., 0].astype(dtype)
-    grey = np.empty(image.shape[:2], dtype)
-    rgb = np.ascontiguousarray(image[..., :3])
-    in_strips(
-        lambda top, end: _weigh_channels(rgb[top:end].ravel(), grey[top:end].ravel()),
-        len(grey),
-        seconds=2e-10 * grey.size,
-    )
-    return grey
-
-
-@compiled
-def _weigh_channels(rgb: np.ndarray, grey: np.ndarray) -> None:
-    for i in range(grey.size):
-        grey[i] = LUMA[0] * rgb[3 * i] + LUMA[1] * rgb[3 * i + 1] + LUMA[2] * rgb[3 * i + 2]
 
 
 def value_range(image: ArrayLike) -> tuple[float, float]:
@@ -153,12 +122,4 @@ def to_rgb8(image: ArrayLike, levels: tuple[float, float] | None = None) -> np.n
     pixels = to_uint8(image, levels)
     if pixels.shape[2] == 3:
         return pixels
-    rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
-    _repeat_thrice(pixels.ravel(), rgb.ravel())
-    return rgb
-
-
-@compiled
-def _repeat_thrice(grey: np.ndarray, rgb: np.ndarray) -> None:
-    for i in range(grey.size):
-        rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = grey[i]
+    return np.dstack([pixels] * 3)

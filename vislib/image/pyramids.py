@@ -1,16 +1,16 @@
-"""Pyramids: a picture or a volume at its own size, at half that, at a quarter, and so on."""
+"""Gaussian pyramids: a picture or a volume at its own size, at half that, at a quarter, and so on.
 
-from collections.abc import Iterable
-from functools import partial
-from math import prod
+Each level is the one before, blurred with ``[1, 4, 6, 4, 1] / 16``, less every other sample.
+
+Section 9.2. Burt and Adelson, "The Laplacian pyramid as a compact image code", 1983.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array, whole_number
-from vislib.compiled import compiled, inlined
+from vislib.image._fast.halving import halve
 from vislib.image.checks import as_image, as_volume
-from vislib.parallel import in_strips
 
 SMALLEST_SIDE = 12
 _MOST_CHANNELS = 4
@@ -54,61 +54,3 @@ def level_count(shape: tuple[int, ...], smallest_side: int = SMALLEST_SIDE) -> i
     6
     """
     return max(1, ((min(shape) - 1) // max(smallest_side - 1, 1)).bit_length())
-
-
-def halve(values: np.ndarray, axes: Iterable[int]) -> np.ndarray:
-    """Blur a contiguous float32 array with ``[1, 4, 6, 4, 1] / 16`` and keep every other sample.
-
-    This is one step of `pyramid`, along `axes`, for callers that have checked their input.
-    The border is mirrored.
-    """
-    for axis in axes:
-        before, size, after = values.shape[:axis], values.shape[axis], values.shape[axis + 1 :]
-        half = np.empty((*before, (size + 1) // 2, *after), np.float32)
-        outer, inner = prod(before), prod(after)
-        if inner > 1:
-            kernel, rows, shape = _halve_across_rows, half.size // inner, [outer, -1, inner]
-        else:
-            kernel, rows, shape = _halve_along_rows, outer, [outer, -1]
-        work = partial(kernel, values.reshape(shape), half.reshape(shape))
-        in_strips(work, rows, seconds=2e-10 * values.size)
-        values = half
-    return values
-
-
-@inlined
-def _blur(a: float, b: float, c: float, d: float, e: float) -> np.float32:
-    return (a + e + np.float32(4) * (b + d) + np.float32(6) * c) * np.float32(1 / 16)
-
-
-@compiled
-def _mirror(index: int, size: int) -> int:
-    period = max(2 * size - 2, 1)
-    return min(index % period, -index % period)
-
-
-@compiled
-def _halve_across_rows(values: np.ndarray, half: np.ndarray, start: int, stop: int) -> None:
-    n = values.shape[1]
-    for row in range(start, stop):
-        k, i = row // half.shape[1], row % half.shape[1]
-        a, b = values[k, _mirror(2 * i - 2, n)], values[k, _mirror(2 * i - 1, n)]
-        d, e = values[k, _mirror(2 * i + 1, n)], values[k, _mirror(2 * i + 2, n)]
-        c, out = values[k, 2 * i], half[k, i]
-        for j in range(out.size):
-            out[j] = _blur(a[j], b[j], c[j], d[j], e[j])
-
-
-@compiled
-def _halve_along_rows(values: np.ndarray, half: np.ndarray, start: int, stop: int) -> None:
-    n = values.shape[1]
-    p = np.empty(n + 4, np.float32)  # a row, with two mirrored samples at each end
-    ends = _mirror(np.int64(-2), n), _mirror(np.int64(-1), n), _mirror(n, n), _mirror(n + 1, n)
-    for i in range(start, stop):
-        row, out = values[i], half[i]
-        for j in range(n):
-            p[j + 2] = row[j]
-        p[0], p[1], p[n + 2], p[n + 3] = row[ends[0]], row[ends[1]], row[ends[2]], row[ends[3]]
-        for j in range(out.size):
-            k = 2 * j
-            out[j] = _blur(p[k], p[k + 1], p[k + 2], p[k + 3], p[k + 4])

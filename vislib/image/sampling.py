@@ -1,12 +1,10 @@
-"""Reading a picture between its pixels."""
-
-import math
+"""Bilinear interpolation: reading a picture between its pixels."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import whole_number
-from vislib.compiled import compiled
+from vislib.compiled import inlined
 from vislib.geometry import as_box
 from vislib.image.checks import as_image
 
@@ -21,76 +19,29 @@ def sample_box(image: ArrayLike, box: ArrayLike, shape: tuple[int, int]) -> np.n
     """
     image = as_image(image)
     rows, columns = (whole_number(side, "shape", at_least=1) for side in shape)
-    patch = np.empty((rows, columns, image.shape[2]), np.float32)
-    resample_area(image, *as_box(box), patch, False)
-    return patch
+    x, y, width, height = as_box(box)
+    xs = x - 0.5 + (np.arange(columns) + 0.5) * width / columns
+    ys = y - 0.5 + (np.arange(rows) + 0.5) * height / rows
+    return sample_at(image, xs, ys[:, None])
 
 
-@compiled
-def resample_area(
-    image: np.ndarray,
-    x: float,
-    y: float,
-    width: float,
-    height: float,
-    patch: np.ndarray,
-    average: bool,
-) -> None:
-    """The kernel of `sample_box`, for callers that have checked their input already.
+def sample_at(image: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A checked image at positions that broadcast, as ``(…, C)`` float32. Edge pixels repeat."""
+    rows, columns, channels = image.shape
+    x, y = x.clip(0, columns - 1)[..., None], y.clip(0, rows - 1)[..., None]
+    left, top = x.astype(int), y.astype(int)
+    at = (top * columns + left) * channels + np.arange(channels)
+    dx, dy = channels * (left < columns - 1), channels * columns * (top < rows - 1)
+    pixels = image.ravel().astype(np.result_type(image, np.float32), copy=False)
+    return bilinear.py_func(pixels, at, dx, dy, x - left, y - top).astype(np.float32)
 
-    With `average`, a sample that covers several pixels is their mean, so that none is skipped.
-    Where samples are a pixel or less apart, that is bilinear interpolation too.
+
+@inlined
+def bilinear(pixels: np.ndarray, at: int, dx: int, dy: int, a: float, b: float) -> float:
+    """The value `a` of the way to the next column and `b` to the next row, in a flat array.
+
+    The pixel to the right of ``pixels[at]`` is `dx` further on, and the one below it `dy`.
     """
-    h, w, C = patch.shape
-    rows, down = _footprints(y, height, h, image.shape[0], average)
-    columns, across = _footprints(x, width, w, image.shape[1], average)
-    lines, samples = image.reshape(len(image), -1), patch.reshape(h, -1)
-    line = np.empty(lines.shape[1], np.float32)
-    stretch = range(np.uint64(columns[0, 0] * C), np.uint64((columns[-1, -1] + 1) * C))
-    # First down the columns, for the whole stretch at once; then along that one line.
-    for i in range(h):
-        for k in range(0, len(rows), 2):
-            p, q, a, b = rows[k, i], rows[k + 1, i], down[k, i], down[k + 1, i]
-            for n in stretch:
-                part = _pair(np.float32(lines[p, n]), np.float32(lines[q, n]), a, b)
-                line[n] = line[n] + part if k else part
-        for k in range(0, len(columns), 2):
-            if C == 3:  # Colour is a third quicker with its own loop.
-                for j in range(w):
-                    p, q, a, b = columns[k, j], columns[k + 1, j], across[k, j], across[k + 1, j]
-                    for c in range(3):
-                        part = _pair(line[3 * p + c], line[3 * q + c], a, b)
-                        samples[i, 3 * j + c] = samples[i, 3 * j + c] + part if k else part
-                continue
-            for c in range(C):
-                for j in range(w):
-                    p, q = np.uint32(columns[k, j] * C + c), np.uint32(columns[k + 1, j] * C + c)
-                    part = _pair(line[p], line[q], across[k, j], across[k + 1, j])
-                    patch[i, j, c] = patch[i, j, c] + part if k else part
-
-
-@compiled
-def _pair(first: float, second: float, both: float, share: float) -> float:
-    """Two pixels' part of a sample. In this form, a plain area keeps its value exactly."""
-    return both * first + share * (second - first)
-
-
-@compiled
-def _footprints(
-    start: float, length: float, count: int, size: int, average: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """For `count` samples along one axis: the pixels under each, in pairs, and their shares.
-
-    The first share of a pair is that of both its pixels together.
-    """
-    reach = min(max(length / count, 1.0), float(size)) if average else 1.0
-    taps = math.ceil(reach) // 2 * 2 + 2
-    pixels, shares = np.empty((taps, count), np.uint32), np.empty((taps, count), np.float32)
-    for i in range(count):
-        low = min(max(start + (i + 0.5) * length / count - reach / 2, -reach), float(size))
-        for k in range(taps):
-            pixel = math.floor(low) + k
-            pixels[k, i] = min(max(pixel, 0), size - 1)
-            covered = min(pixel + 2.0 - k % 2, low + reach) - max(float(pixel), low)
-            shares[k, i] = max(covered, 0.0) / reach
-    return pixels, shares
+    upper = pixels[at] + a * (pixels[at + dx] - pixels[at])
+    lower = pixels[at + dy] + a * (pixels[at + dy + dx] - pixels[at + dy])
+    return upper + b * (lower - upper)

@@ -10,7 +10,7 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from vislib.image import without_alpha
+from vislib.image.grey import without_alpha
 from vislib.io import limits
 from vislib.io.orientation import upright
 from vislib.io.safe_files import FilePath, local_path

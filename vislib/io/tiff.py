@@ -1,6 +1,7 @@
 """TIFF pictures and stacks."""
 
 import math
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +40,8 @@ class Stack:
         limits.require_bytes(path, key.nbytes)
         first = series[0]
         self._pages = [page for s in series for page in s]
+        if len(series) > 1:  # tifffile groups pages by how they are stored.
+            self._pages.sort(key=lambda page: page.index)
         # ImageJ describes only the first page of a very large stack. The rest follow its pixels.
         self._offset = first.dataoffset if first.is_truncated else None
         self.axes = {
@@ -144,7 +147,9 @@ def _one_recording(tiff: Any, path: Path, chosen: int | None) -> list[Any]:
     shapes = {s.keyframe.shape for s in series}
     # A part of a run has one axis at most: time, or one that tifffile has no name for.
     axes = {"".join(a for a in s.axes if a not in s.keyframe.axes) for s in series}
-    in_parts = len(shapes) == 1 and not tiff.is_ome and axes <= {"", "Q", "I", "T"}
+    in_parts = len(shapes) == 1 and axes <= {"", "Q", "I", "T"}
+    if tiff.is_ome:  # There a series is a recording, unless tifffile wrote one for each picture.
+        in_parts &= axes == {""} and all(re.fullmatch(r"Image\d+", s.name) for s in series)
     if chosen is None and (len(series) == 1 or in_parts):
         return series
     listed = "; ".join(f"{i}: {s.name or 'unnamed'} {s.shape}" for i, s in enumerate(series[:6]))

@@ -15,7 +15,9 @@ def real_colours(samples: np.ndarray, page: Any, path: Path) -> np.ndarray:
         return _colours(samples, page, white, path)
     own = samples[..., : -len(extras)]
     if extras[0] == EXTRASAMPLE.UNSPECIFIED:
-        # Three bands, or five and more, are kept. The last of two or four would pass for alpha.
+        # The last of two or four bands would pass for alpha. Four grey ones become a stack.
+        if page.photometric == PHOTOMETRIC.MINISBLACK and samples.shape[2] == 4:
+            return np.moveaxis(samples, 2, 0)
         if page.photometric in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB):
             own = samples[..., :-1] if samples.shape[2] in (2, 4) else samples
         return _colours(_squeezed(own), page, white, path)

@@ -117,7 +117,8 @@ def encoding(
     rate = _USUAL_RATE if rate is None else number(rate, "rate", at_least=SLOWEST, at_most=90_000)
     crf = whole_number(crf, "crf", at_least=1, at_most=51)
     kind = container_for(path)
-    with path.open("wb") as file, av.open(file, "w", kind, _IN_FRAGMENTS) as container:
+    options = {} if kind == "matroska" else _IN_FRAGMENTS
+    with path.open("wb") as file, av.open(file, "w", kind, options) as container:
         writer = VideoWriter(container, rate, crf, levels)
         yield writer
         writer.finish()

@@ -1,11 +1,7 @@
-"""Pictures and templates at another size."""
-
-from dataclasses import replace
+"""A picture at another size."""
 
 import numpy as np
 from PIL import Image
-
-from vislib.matching.template import Template
 
 
 def resize(picture: np.ndarray, width: int, height: int, *, soft: bool = False) -> np.ndarray:
@@ -24,28 +20,3 @@ def resize(picture: np.ndarray, width: int, height: int, *, soft: bool = False) 
         if wide:
             result[..., c] = low + span * result[..., c]
     return result
-
-
-def resized(template: Template, width: int, height: int, *, soft: bool = False) -> Template:
-    """The template at a new size.
-
-    Colours are averaged with their weights, so what the mask hides does not seep in. A pixel on the
-    object's edge will be part background in the image, so it counts for much less than its opacity.
-    """
-    values, weights, opacity = template.values, template.weights, template.opacity
-    if (height, width) != weights.shape:
-        deviations = np.moveaxis(template.weighted(template.deviations), 0, 2)
-        deviations = resize(deviations, width, height, soft=soft)
-        if template.masked:
-            both = resize(np.dstack([weights, opacity]), width, height, soft=soft)
-            weights, opacity = np.moveaxis(both, 2, 0)
-            deviations /= np.maximum(weights, 1e-2 * weights.max())[..., None]
-            weights, opacity = weights.clip(0, 1), opacity.clip(0, 1)
-        else:
-            weights = opacity = np.ones((height, width))
-        counted = template.values[template.weights > 0]
-        values = np.ascontiguousarray(template.mean + deviations).clip(counted.min(), counted.max())
-    weights = weights * opacity**4
-    weights = np.where(weights > 1e-2 * weights.max(), weights / weights.max(), 0)
-    outline = template.silhouette and resized(template.silhouette, width, height, soft=soft)
-    return replace(template, values=values, weights=weights, opacity=opacity, silhouette=outline)

@@ -1,4 +1,4 @@
-"""Finding a template whose size in the image is not known.
+"""Finding a template whose size in the image is not known (section 2.5).
 
 A ladder of sizes proposes places, each rung on a copy of the image that is reduced as far as the
 template can bear. Each proposal is then followed back to full resolution, changing its width and
@@ -7,18 +7,16 @@ height a pixel at a time for as long as the score improves.
 
 import math
 import sys
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from vislib.geometry import Box, overlap
-from vislib.matching.candidates import search_map
-from vislib.matching.peaks import local_best
-from vislib.matching.resizing import resize, resized
-from vislib.matching.scores import exact_scores
-from vislib.matching.template import SAD, ZNCC, Template, is_flat, require_fit
+from vislib.image.peaks import non_maximum_suppression
+from vislib.matching.checks import require_fit
+from vislib.matching.resizing import resize
+from vislib.matching.template import Template
 from vislib.parallel import in_strips, worker_count
 
 # A reduced template keeps at least this many pixels, this short a side, and this much variance.
@@ -78,13 +76,15 @@ def search_scales(
 
 def _distinct(found: list[Found], max_overlap: float) -> list[Found]:
     boxes = np.reshape([match.box for match in found], (-1, 4))
-    areas, kept = boxes[:, 2] * boxes[:, 3], np.zeros(len(found), bool)
-    for k, box in enumerate(boxes):
-        ratio = overlap(box, boxes[kept])
-        shared = ratio * (areas[k] + areas[kept]) / (1 + ratio)
-        inside = shared / np.minimum(areas[k], areas[kept]) > max(_INSIDE, max_overlap)
-        kept[k] = not (inside | (ratio > max_overlap)).any()
-    return [match for match, keep in zip(found, kept, strict=True) if keep]
+    areas = boxes[:, 2] * boxes[:, 3]
+
+    def duplicates(k: int) -> np.ndarray:
+        ratio = overlap(boxes[k], boxes)
+        shared = ratio * (areas[k] + areas) / (1 + ratio)
+        inside = shared / np.minimum(areas[k], areas) > max(_INSIDE, max_overlap)
+        return inside | (ratio > max_overlap)
+
+    return [found[k] for k in non_maximum_suppression(range(len(found)), duplicates, len(found))]
 
 
 class _Search:
@@ -97,7 +97,7 @@ class _Search:
         # Below a few pixels, a template would match anything.
         self.low, self.high = max(low, min(high, 1, 4 / max(self.h, self.w))), high
         self.sized = cache(self._sized)
-        if template.formula == SAD:
+        if template.method == "sad":
             unrelated = 1.5 * float((np.abs(template.deviations) * template.weights).sum())
         else:
             unrelated = 1.0 if template.normalised else 2 * template.spread
@@ -108,7 +108,7 @@ class _Search:
         ladder = self._ladder()
         pixels = sum(self._image(level).size for level, _, _ in ladder)
         # Neighbouring rungs cost about the same, so each thread takes every n-th.
-        n = min(worker_count(seconds=5e-9 * pixels), len(ladder))
+        n = min(worker_count(pixels), len(ladder))
         rows = [np.zeros((0, 7))] * len(ladder)
 
         def work(start: int, stop: int) -> None:
@@ -116,7 +116,7 @@ class _Search:
                 if start <= k % n < stop:
                     rows[k] = self._peaks(limit, *ladder[k])
 
-        in_strips(work, n, seconds=5e-9 * pixels)
+        in_strips(work, n, size=pixels)
         table = np.concatenate(rows)
         table = table[np.argsort(table[:, 0], kind="stable")]
         return table[:, 1], table[:, 2:6], table[:, 6]
@@ -126,14 +126,14 @@ class _Search:
         image, template = self._image(level), self.sized(width, height, level > 0)
         if template is None or not self._fits(level, width, height):
             return np.zeros((0, 7))
-        scores, factor = search_map(image, template), self._factor(template)
+        scores, factor = template.search_map(image), self._factor(template)
         loss = self.margin + self._misalignment(template, level)
         promising = -math.inf if limit is None else (limit + loss) / abs(factor)
         # To keep the list short, other peaks must match the best of one of the better rows.
         by_row = np.sort(template.sign * (scores.min(1) if factor > 0 else scores.max(1)))
         usual = float(by_row[min(len(by_row) - 1, max(len(by_row) // 4, 40))])
         bar = min(max(promising, usual), sys.float_info.max)
-        places = local_best(scores, template.sign, bar, (height, width))
+        places = template.peaks(scores, bar)
         costs = factor * scores.ravel()[places].astype(np.float64)
         costs = costs[: max(np.count_nonzero(costs <= promising * abs(factor)), 2 * _PATIENCE)]
         y, x = np.divmod(places[: len(costs)], scores.shape[1])
@@ -144,9 +144,9 @@ class _Search:
         """What it costs a perfect copy to lie between two rungs, and between two pixels."""
         height, width = template.weights.shape
         extra = 1 + int(max(width, height) * (_STEP_RANGE[0] - 1) / 2)
-        larger = resized(self.template, width + extra, height + extra, soft=level > 0).values
-        own = replace(template, formula=ZNCC) if template.normalised else template
-        apart, together = (exact_scores(a, own, [0], [0])[0] for a in (larger, own.values))
+        larger = self.template.resized(width + extra, height + extra, soft=level > 0).values
+        own = Template(template.values, template.weights, template.method, template.opacity)
+        apart, together = (own.scores_at(a, [0], [0])[0] for a in (larger, own.values))
         return 1.5 * abs(self._factor(template) * (apart - together))
 
     def refine(self, box: Box, start: int) -> Found:
@@ -173,15 +173,16 @@ class _Search:
         y = min(round((near.y + near.height / 2) / zoom[1] - height / 2), image.shape[0] - height)
         left, top = max(x - _REACH, 0), max(y - _REACH, 0)
         crop = image[top : max(y, 0) + height + _REACH, left : max(x, 0) + width + _REACH].copy()
-        if template.values.size < _FEW_VALUES and template.silhouette is None:
+        if template.values.size < _FEW_VALUES:
             vs, us = np.indices((len(crop) - height + 1, crop.shape[1] - width + 1)).reshape(2, -1)
         else:
-            costs = template.sign * search_map(crop, template)
-            vs, us = np.nonzero((costs == costs.min()) & np.isfinite(costs))
-            if len(vs) == 0:
-                return Found(math.inf, near)
-        costs = self._factor(template) * exact_scores(crop, template, us, vs)
+            costs = template.sign * template.search_map(crop)
+            vs, us = np.nonzero(costs == costs.min())
+        costs = self._factor(template) * template.scores_at(crop, us, vs)
+        costs[~template.visible(crop, us, vs)] = math.inf
         cost, u, v = costs.min(), us[costs.argmin()], vs[costs.argmin()]
+        if cost == math.inf:
+            return Found(math.inf, near)
         return Found(float(cost), Box(*(zoom * (left + u, top + v, width, height)).tolist()))
 
     def _neighbours(self, level: int, width: int, height: int) -> set[tuple[int, int]]:
@@ -222,11 +223,8 @@ class _Search:
         return small.spread / small.area >= _LEAST_VARIANCE * full.spread / full.area
 
     def _sized(self, width: int, height: int, soft: bool) -> Template | None:
-        template = resized(self.template, width, height, soft=soft)
-        for part in filter(None, (template, template.silhouette)):
-            if part.normalised and is_flat(part.values, part.weights):
-                return None
-        return template
+        template = self.template.resized(width, height, soft=soft)
+        return template if template.usable else None
 
     def _size(self, scale: float) -> tuple[int, int]:
         return max(1, round(self.w * scale)), max(1, round(self.h * scale))

@@ -1,4 +1,8 @@
-"""Where a template is in an image: the best place, or every place."""
+"""Where a template is in an image: the best place, or every place.
+
+Every place means the local maxima of the score map that pass a threshold, after non-maximum
+suppression by intersection over union. Sections 1.7 and 2.3.
+"""
 
 from reprlib import repr as brief
 from typing import NamedTuple
@@ -7,12 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number, real_array
-from vislib.geometry import Box
-from vislib.matching.candidates import best_place, places_within
-from vislib.matching.resizing import resized
+from vislib.geometry import Box, overlap
+from vislib.image.peaks import suppress_on_grid
+from vislib.matching.checks import require_fit
 from vislib.matching.scale_search import search_scales
 from vislib.matching.subpixel import refine_position
-from vislib.matching.template import CCORR, Template, prepare, require_fit
+from vislib.matching.template import Template, prepare
+
+# A map's rounding cannot change the order of scores that differ by more than this share.
+_SLACK = 5e-4
+# The most near-ties to score again when looking for the best one.
+_RIVALS = 64
 
 
 class Match(NamedTuple):
@@ -80,9 +89,9 @@ def find_template(
     else:
         require_fit(pixels, checked.values.shape)
         if limit is None:
-            places = best_place(pixels, checked)
+            places = _best_place(pixels, checked)
         else:
-            places = places_within(pixels, checked, limit, max_overlap)
+            places = _places_within(pixels, checked, limit, max_overlap)
         height, width = map(float, checked.weights.shape)
         matches = [Match(Box(float(x), float(y), width, height), score) for x, y, score in places]
     if subpixel:
@@ -90,20 +99,70 @@ def find_template(
     return matches
 
 
+def _best_place(image: np.ndarray, template: Template) -> list[tuple[int, int, float]]:
+    """The best ``(x, y, score)``; among equals, the first in reading order."""
+    scores = template.search_map(image, None)
+    sign = template.sign
+    row_costs = sign * (scores.min(axis=1) if sign > 0 else scores.max(axis=1))
+    best = float(row_costs.min())
+    if best == np.inf:
+        return []
+    limit = np.float64(best + _slack(template, best))
+    rows = np.flatnonzero(row_costs <= limit)
+    rows = np.sort(rows[np.argsort(row_costs[rows], kind="stable")[:_RIVALS]])
+    costs = sign * scores[rows].ravel()
+    near = np.flatnonzero(costs <= limit)
+    near = np.sort(near[np.argsort(costs[near], kind="stable")[:_RIVALS]])
+    xs, ys = near % scores.shape[1], rows[near // scores.shape[1]]
+    exact = template.scores_at(image, xs, ys)
+    k = np.argmin(sign * exact)
+    return [(int(xs[k]), int(ys[k]), float(exact[k]))]
+
+
+def _places_within(
+    image: np.ndarray, template: Template, limit: float, max_overlap: float
+) -> list[tuple[int, int, float]]:
+    """Every distinct peak whose exact cost is at most `limit`, as ``(x, y, score)``, best first."""
+    loose, window = limit + _slack(template, limit), template.weights.shape
+    scores = template.search_map(image, loose)
+    places = template.peaks(scores, loose)
+    if len(places) > 1:
+        places = suppress_on_grid(places, scores.shape, _overlapping(window, max_overlap))
+    ys, xs = np.divmod(places, scores.shape[1])
+    exact = template.scores_at(image, xs, ys)
+    costs = template.sign * exact
+    order = np.lexsort((xs, ys, costs))[: np.count_nonzero(costs <= limit)]
+    return list(zip(xs[order].tolist(), ys[order].tolist(), exact[order].tolist(), strict=True))
+
+
+def _overlapping(window: tuple[int, ...], max_overlap: float) -> np.ndarray:
+    """For each shift of a window, from −(h − 1, w − 1) on, whether it overlaps its old place."""
+    h, w = window
+    shifted = np.stack(np.broadcast_arrays(np.arange(w), np.arange(h)[:, None], w, h), axis=-1)
+    quarter = overlap((0, 0, w, h), shifted) > max_overlap
+    return np.pad(quarter, [(h - 1, 0), (w - 1, 0)], "reflect")
+
+
+def _slack(template: Template, cost: float) -> float:
+    if template.normalised:
+        return _SLACK
+    return abs(cost) * (1e-5 if template.method in ("ccorr", "sad") else _SLACK)
+
+
 def _between_pixels(image: np.ndarray, template: Template, match: Match) -> Match:
-    if template.formula != CCORR and match.score == float(template.normalised):
+    if template.method != "ccorr" and match.score == float(template.normalised):
         return match
     x, y, width, height = map(round, match.box)
     if (height, width) != template.weights.shape:
-        template = resized(template, width, height)
-    x_fine, y_fine = refine_position(image, template.silhouette or template, x, y)
+        template = template.resized(width, height)
+    x_fine, y_fine = refine_position(image, template.locator(), x, y)
     return Match(match.box._replace(x=x_fine, y=y_fine), match.score)
 
 
 def _as_threshold(threshold: float, template: Template) -> float:
     if template.normalised:
         return number(threshold, "threshold for method 'zncc'", at_least=-1, at_most=1)
-    if template.formula == CCORR:
+    if template.method == "ccorr":
         return number(threshold, "threshold")
     return number(threshold, "threshold for a sum of differences", at_least=0)
 

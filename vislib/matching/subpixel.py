@@ -1,8 +1,12 @@
-"""The position of a match between whole pixels."""
+"""The position of a match between whole pixels: the vertex of a quadratic through 3 × 3 scores.
+
+Section 2.6, where (2.5) is the same along one axis. Shimizu and Okutomi, "Precise sub-pixel
+estimation on area-based matching", 2001, on the bias that a single fit has.
+"""
 
 import numpy as np
 
-from vislib.matching.scores import exact_scores
+from vislib.image.peaks import quadratic_vertex
 from vislib.matching.template import Template
 
 _SPACINGS = (0.5, 0.25, 0.1)
@@ -26,8 +30,8 @@ def refine_position(image: np.ndarray, template: Template, x: int, y: int) -> tu
         rows = position[1] - top + spacing * _STEPS[:, None] + np.arange(h)
         columns = position[0] - left + spacing * _STEPS[:, None] + np.arange(w)
         nine_windows = _read_between(_read_between(crop, rows.ravel(), 0), columns.ravel(), 1)
-        scores = exact_scores(nine_windows, template, corners[1] * w, corners[0] * h)
-        position = position + spacing * _lowest_point(template.sign * scores.reshape(3, 3))
+        scores = template.scores_at(nine_windows, corners[1] * w, corners[0] * h)
+        position = position + spacing * quadratic_vertex(-template.sign * scores.reshape(3, 3))
         position = position.clip(np.maximum(start - 1, 0), np.minimum(start + 1, room))
     return float(position[0]), float(position[1])
 
@@ -38,15 +42,3 @@ def _read_between(pixels: np.ndarray, positions: np.ndarray, axis: int) -> np.nd
     count = pixels.shape[axis]
     spline = make_interp_spline(np.arange(count), pixels, k=min(3, count - 1), axis=axis)
     return np.ascontiguousarray(spline(positions))
-
-
-def _lowest_point(c: np.ndarray) -> np.ndarray:
-    """The bottom (x, y) of the quadratic through 3 × 3 costs, in grid steps from the middle."""
-    slope = np.array([c[1, 2] - c[1, 0], c[2, 1] - c[0, 1]]) / 2
-    twist = (c[0, 0] - c[0, 2] - c[2, 0] + c[2, 2]) / 4
-    across, down = c[1, 0] - 2 * c[1, 1] + c[1, 2], c[0, 1] - 2 * c[1, 1] + c[2, 1]
-    curvatures, directions = np.linalg.eigh([[across, twist], [twist, down]])
-    # Along a straight edge the cost does not curve, and there is no reason to move.
-    curved = curvatures > 1e-6 * np.abs(curvatures).max()
-    steps = -(slope @ directions)[curved] / curvatures[curved]
-    return directions[:, curved] @ steps.clip(-1.5, 1.5)

@@ -1,53 +1,199 @@
-"""Checking a template, and deciding how much each of its pixels counts."""
+"""Template matching: the sliding window, which scores a template at every position (u, v)::
 
-from dataclasses import dataclass
+    SSD(u, v) = Σ (T(x, y) − I(x + u, y + v))²      (1.2)
+
+and likewise for each formula in `scores`. Sections 1.2, and 2.4 for masks. Lewis, "Fast template
+matching", 1995.
+"""
+
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import one_of
-from vislib.image import as_image, without_alpha
+from vislib.image.checks import as_image, require_same_shape
+from vislib.image.grey import without_alpha
+from vislib.image.peaks import local_maxima
+from vislib.matching._fast.expanded_scores import TileScorer
+from vislib.matching._fast.sad import difference_map, differences_up_to
+from vislib.matching._fast.window_moments import window_moments
+from vislib.matching.checks import as_weights, in_kernel_dtype, is_flat, require_fit
+from vislib.matching.resizing import resize
+from vislib.matching.scores import METHODS, coefficients, window_sums
 
-METHODS = ("ssd", "ccorr", "zncc", "sad")
-# Kernels take the formula as a number. OUTLINE is ZNCC for an icon of one colour.
-SSD, CCORR, ZNCC, SAD, OUTLINE = range(5)
+
+def match_template(
+    image: ArrayLike, template: ArrayLike, method: str = "zncc", *, mask: ArrayLike | None = None
+) -> np.ndarray:
+    """Slide `template` over `image` and score every position.
+
+    Parameters
+    ----------
+    image : (H, W) or (H, W, C) array of any real dtype
+        Its alpha channel, if it has one, is ignored.
+    template : (h, w) or (h, w, C) array of any real dtype
+        Its alpha channel, if it has one, multiplies the mask.
+    method : {"zncc", "ssd", "sad", "ccorr"}
+        With T the template, I the window, w the weights, and sums over pixels and channels:
+
+        - ``"ssd"`` is Σ w (T − I)², lowest is best;
+        - ``"sad"`` is Σ w abs(T − I), lowest is best;
+        - ``"ccorr"`` is Σ w T I, highest is best;
+        - ``"zncc"`` is Σ w (T − T̄)(I − Ī) / √(Σ w (T − T̄)² Σ w (I − Ī)²), from −1 to 1, highest
+          is best. Each channel has its own weighted mean. A flat window scores 0.
+    mask : (h, w) array of any real dtype, optional
+        The weights w. They are divided by the largest, so True, 1.0 and 255 all mean "in full".
+
+    Returns
+    -------
+    (H - h + 1, W - w + 1) array
+        Entry ``[y, x]`` scores the window whose top-left pixel is (x, y). It is float32 for 8-bit
+        pictures, and for ZNCC on any dtype that float32 can hold; otherwise float64.
+
+    Notes
+    -----
+    An icon of one colour, whose shape is all in its alpha, is flat under its mask. ZNCC compares
+    each window with that icon painted on the window's own background; see ``icons.py``.
+
+    Most of a map is computed in single precision, unless the image is float64.
+    ZNCC is good to about 1e-4 at any offset and contrast. An exact copy scores exactly 1, or 0.
+
+    Examples
+    --------
+    >>> match_template([[1, 5, 1, 9, 9, 9]], [[1, 5, 1]], "ccorr")
+    array([[27., 19., 55., 63.]])
+    >>> match_template([[1, 5, 1, 9, 9, 9]], [[1, 5, 1]]).round(2)
+    array([[ 1.  , -0.87,  0.5 ,  0.  ]])
+    """
+    pixels, checked = prepare(image, template, method, mask)
+    require_fit(pixels, checked.values.shape)
+    return checked.score_map(pixels)
+
+
+def compare(
+    a: ArrayLike, b: ArrayLike, method: str = "zncc", *, mask: ArrayLike | None = None
+) -> float:
+    """Score two pictures of equal size.
+
+    Parameters
+    ----------
+    a, b : (h, w) or (h, w, C) arrays of any real dtype
+        `a` plays the window I, and `b` the template T, whose alpha channel is a mask.
+    method : {"zncc", "ssd", "sad", "ccorr"}
+        The formula; see `match_template`.
+    mask : (h, w) array, optional
+        The weight of each pixel.
+
+    Examples
+    --------
+    >>> a, b = [[1, 5, 1]], [[3, 11, 3]]
+    >>> [compare(a, b, method) for method in ("ssd", "sad", "ccorr", "zncc")]
+    [44.0, 10.0, 61.0, 1.0]
+    """
+    window, template = prepare(a, b, method, mask, names=("a", "b"))
+    require_same_shape(a=window[..., 0], b=template.weights)
+    return float(template.scores_at(window, [0], [0])[0])
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """A checked template, with the formula that scores it.
+    """A checked template, with the method that scores it.
 
     Attributes
     ----------
     values : (h, w, C) float64
     weights : (h, w) float64
         From 0 to 1.
-    formula : int
+    method : str
     opacity : (h, w) float64
         The share of each pixel that belongs to the object and not to its background.
-    silhouette : Template or None
-        For an icon of one colour, the template that looks for its outline.
-    ink : (C,) float64
-        For the formula OUTLINE, the icon's colour. `values` then holds its opacity.
     """
 
     values: np.ndarray
     weights: np.ndarray
-    formula: int
+    method: str
     opacity: np.ndarray
-    ink: np.ndarray
-    silhouette: "Template | None" = None
+
+    def score_map(self, image: np.ndarray) -> np.ndarray:
+        """The score at every position."""
+        if self.method == "sad":
+            return difference_map(image, self)
+        return TileScorer(image, self).score_map()
+
+    def search_map(self, image: np.ndarray, limit: float | None = np.inf) -> np.ndarray:
+        """A map that is right wherever the cost is at most `limit`, or at the best if None."""
+        if self.method == "sad" and limit != np.inf:
+            return differences_up_to(image, self, limit)
+        return self.score_map(image)
+
+    def scores_at(self, image: np.ndarray, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
+        """The exact scores of the windows whose top-left corners are at `xs`, `ys`."""
+        xs, ys = np.array(xs, np.int64), np.array(ys, np.int64)
+        if self.normalised:
+            return self.correlate(*window_moments(image, self.deviations, self.weights, xs, ys))
+        channels = image.shape[2]
+        rows, T = image.reshape(len(image), -1), self.values.reshape(len(self.values), -1)
+        w = self.weights.repeat(channels, axis=1)
+        return window_sums(rows, T, w, xs * channels, ys, METHODS.index(self.method))
+
+    def correlate(self, means: np.ndarray, products: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+        """ZNCC from windows' Ī and Σ w (T − T̄) I, both ``(C, …)``, and their Σ w (I − Ī)²."""
+        return coefficients(products.sum(axis=0), self.spread, spreads)
+
+    def peaks(self, scores: np.ndarray, limit: float) -> np.ndarray:
+        """Flat indices, best first, of a map's local optima whose cost is at most `limit`."""
+        h, w = self.weights.shape  # Neighbours that share no pixel with a window are no rivals.
+        places = local_maxima(scores, -limit, sign=-self.sign, reach=(int(h > 1), int(w > 1)))
+        return places[np.argsort(self.sign * scores.ravel()[places], kind="stable")]
+
+    def visible(self, image: np.ndarray, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
+        """Which of these windows may be reported as a match: for an ordinary template, all."""
+        return np.ones(np.shape(xs), bool)
+
+    def locator(self) -> "Template":
+        """The template whose score tells position most finely: for an ordinary one, itself."""
+        return self
+
+    def resized(self, width: int, height: int, *, soft: bool = False) -> Self:
+        """The template at a new size.
+
+        Colours are averaged with their weights, so what the mask hides does not seep in. A pixel on
+        the object's edge will be part background, so it counts for much less than its opacity.
+        """
+        values, weights, opacity = self.values, self.weights, self.opacity
+        if (height, width) != weights.shape:
+            deviations = np.moveaxis(self.weighted(self.deviations), 0, 2)
+            deviations = resize(deviations, width, height, soft=soft)
+            if self.masked:
+                both = resize(np.dstack([weights, opacity]), width, height, soft=soft)
+                weights, opacity = np.moveaxis(both, 2, 0)
+                deviations /= np.maximum(weights, 1e-2 * weights.max())[..., None]
+                weights, opacity = weights.clip(0, 1), opacity.clip(0, 1)
+            else:
+                weights = opacity = np.ones((height, width))
+            counted = self.values[self.weights > 0]
+            values = np.ascontiguousarray(self.mean + deviations).clip(counted.min(), counted.max())
+        weights = weights * opacity**4
+        weights = np.where(weights > 1e-2 * weights.max(), weights / weights.max(), 0)
+        return replace(self, values=values, weights=weights, opacity=opacity)
+
+    @property
+    def usable(self) -> bool:
+        """False if the template is flat and its method needs a pattern."""
+        return not (self.normalised and is_flat(self.values, self.weights))
 
     @property
     def sign(self) -> float:
         """Times a score, this gives a cost: lower is better."""
-        return 1.0 if self.formula in (SSD, SAD) else -1.0
+        return 1.0 if self.method in ("ssd", "sad") else -1.0
 
     @property
     def normalised(self) -> bool:
         """Whether scores are correlation coefficients, and not sums that grow with the area."""
-        return self.formula in (ZNCC, OUTLINE)
+        return self.method == "zncc"
 
     @cached_property
     def masked(self) -> bool:
@@ -109,7 +255,7 @@ def prepare(
     names: tuple[str, str] = ("image", "template"),
 ) -> tuple[np.ndarray, Template]:
     """Check the arguments that the matching calls share. The image comes back as ``(H, W, C)``."""
-    formula = METHODS.index(one_of(method, "method", METHODS))
+    method = one_of(method, "method", METHODS)
     pixels = without_alpha(as_image(image, names[0]))
     layers = as_image(template, names[1])
     values = without_alpha(layers).astype(np.float64)
@@ -119,81 +265,15 @@ def prepare(
             f"{np.shape(template)}; give both in colour, or both grey (vislib.image.to_grey)"
         )
     shape = values.shape[:2]
-    weights = np.ones(shape) if mask is None else _as_weights(mask, "mask", shape)
-    opacity, silhouette = weights if mask is None else np.ceil(weights), None
+    weights = np.ones(shape) if mask is None else as_weights(mask, "mask", shape)
+    checked = Template(values, weights, method, weights if mask is None else np.ceil(weights))
     if layers.shape[2] in (2, 4):
-        alpha = _as_weights(layers[..., -1], f"the alpha channel of {names[1]}", shape)
-        silhouette = _silhouette(layers, alpha, weights)
-        weights = _as_weights(weights * alpha, f"mask times the alpha of {names[1]}", shape)
-        opacity = opacity * alpha
-    pixels = _in_kernel_dtype(pixels)
-    if formula == ZNCC and silhouette is not None:
-        return pixels, silhouette
-    if formula == ZNCC and is_flat(values, weights):
+        from vislib.matching.icons import with_alpha  # It builds on this module.
+
+        checked = with_alpha(checked, layers[..., -1], names[1])
+    if not checked.usable:
         raise ValueError(
-            f"{names[1]} is flat{'' if weights.all() else ' under its mask'}, so it has no "
+            f"{names[1]} is flat{' under its mask' if checked.masked else ''}, so it has no "
             "correlation coefficient; include an edge in it, or use method='ssd' or 'sad'"
         )
-    return pixels, Template(values, weights, formula, opacity, np.zeros(0), silhouette)
-
-
-def require_fit(image: np.ndarray, shape: tuple[int, ...], when: str = "") -> None:
-    """Raise an error unless a template of this shape fits inside the image."""
-    if shape[0] > image.shape[0] or shape[1] > image.shape[1]:
-        raise ValueError(
-            f"template has shape {shape[:2]}{when} and does not fit in image, which has shape "
-            f"{image.shape[:2]}; give the image first and the smaller template second"
-        )
-
-
-def is_flat(values: np.ndarray, weights: np.ndarray) -> bool:
-    """Whether all the pixels that count have one colour, up to rounding."""
-    y, x = divmod(int(weights.argmax()), weights.shape[1])
-    rounding = 1e-14 * np.abs(values[y, x])
-    # One row nearly always settles it.
-    return all(
-        (np.abs(values[rows] - values[y, x]) * weights[rows, :, None] <= rounding).all()
-        for rows in (y, slice(None))
-    )
-
-
-def _as_weights(mask: ArrayLike, name: str, shape: tuple[int, ...]) -> np.ndarray:
-    layers = as_image(mask, name)
-    if layers.shape[:2] != shape or (layers != layers[..., :1]).any():
-        raise ValueError(
-            f"{name} has shape {np.shape(mask)}; give one weight for each pixel of the template, "
-            f"in the shape {shape}"
-        )
-    weights = layers[..., 0].astype(np.float64)
-    if weights.min() < 0 or weights.max() == 0:
-        raise ValueError(
-            f"{name} runs from {weights.min():g} to {weights.max():g}; give weights that are "
-            "0 or more, and above 0 on the pixels to compare"
-        )
-    return weights / weights.max()
-
-
-def _silhouette(layers: np.ndarray, alpha: np.ndarray, mask: np.ndarray) -> Template | None:
-    """The outline template of an icon whose shape is all in its alpha, or else None."""
-    solid = without_alpha(layers)[alpha > 0.5].astype(np.float64)
-    ink = np.median(solid, axis=0)
-    # Resizing an 8-bit icon leaves a level of rounding in its colour, and ripples near its edge.
-    opaque = layers[..., -1].max()
-    level = float(opaque) / 255 if opaque <= 255 and solid.max() <= opaque else 0.0
-    strays = np.abs(solid - ink)
-    one_colour = (
-        np.median(strays) <= 1.01 * level and strays.max() <= 4 * level + 0.2 * abs(ink).max()
-    )
-    if not one_colour or is_flat(alpha[..., None], mask):
-        return None
-    shape = np.repeat(alpha[..., None], len(ink), axis=2)
-    return Template(shape, mask, OUTLINE, np.ceil(mask), ink)
-
-
-def _in_kernel_dtype(pixels: np.ndarray) -> np.ndarray:
-    """The same values in one of four dtypes, since each further one is compiled afresh."""
-    if pixels.dtype == bool:
-        return pixels.astype(np.uint8, order="C")
-    if pixels.dtype in (np.uint8, np.uint16):
-        return np.ascontiguousarray(pixels)
-    return np.ascontiguousarray(pixels, np.result_type(pixels.dtype, np.float32))
+    return in_kernel_dtype(pixels), checked

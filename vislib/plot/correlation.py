@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from vislib.geometry import Box
 from vislib.image import sample_box
+from vislib.image._fast.hog_votes import DIRECTIONS
 from vislib.plot.figures import current, panels
 from vislib.plot.pictures import box, heatmap, points
 from vislib.plot.style import BLUE, GREY, ORANGE, RED, YELLOW
 from vislib.plot.tracks import filmstrip
 from vislib.tracking import Track
 from vislib.tracking.dsst import Detection
-from vislib.tracking.edge_cells import DIRECTIONS
 from vislib.tracking.staple.tracker import LOSE, SURE
 
 _FAINTEST_STROKE = 0.2

@@ -6,7 +6,7 @@ from matplotlib.collections import PolyCollection
 from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array, whole_number
-from vislib.image import require_same_shape
+from vislib.image.checks import require_same_shape
 from vislib.plot.figures import current
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from vislib.arguments import one_of
-from vislib.image import as_image, require_same_shape
+from vislib.image.checks import as_image, require_same_shape
 from vislib.matching import METHODS, Match
 from vislib.plot import pictures
 from vislib.plot.figures import current, panels

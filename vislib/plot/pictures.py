@@ -8,7 +8,8 @@ from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from vislib.geometry import as_box
-from vislib.image import as_image, to_rgb8, value_range
+from vislib.image import to_rgb8, value_range
+from vislib.image.checks import as_image
 from vislib.plot.figures import current
 from vislib.plot.style import ORANGE, SKY, halo
 

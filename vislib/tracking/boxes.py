@@ -1,6 +1,9 @@
-"""A box's scale, and keeping it near the frame."""
+"""A box's scale, keeping it near the frame, and how far a move takes it."""
 
 import math
+from functools import lru_cache
+
+import numpy as np
 
 from vislib.geometry import Box
 
@@ -17,3 +20,12 @@ def kept_near(box: Box, shape: tuple[int, ...], *, touching: bool = False) -> Bo
     dx = min(max(x, -margin[0]), shape[1] - 1 + margin[0]) - x
     dy = min(max(y, -margin[1]), shape[0] - 1 + margin[1]) - y
     return box._replace(x=box.x + dx, y=box.y + dy)
+
+
+@lru_cache(maxsize=32)
+def squared_travel(shape: tuple[int, int]) -> np.ndarray:
+    """Each entry's squared distance from index ``n // 2``, where the middle of an edge counts 1."""
+    down, across = (np.square((np.arange(n) - n // 2) / (n // 2)) for n in shape)
+    travel = down[:, None] + across
+    travel.flags.writeable = False
+    return travel

@@ -1,4 +1,11 @@
-"""Bradski's continuously adaptive mean shift, CamShift. Chapter 07 derives it."""
+"""CamShift: mean shift on a back projection P, with a window that takes its size from the moments::
+
+    P(x) = q_b(x) / max q, by hue                  (7.1)
+    P(x) = max(0, (q_u − o_u) / (q_u + o_u))        (7.9)
+    y ← (M₁₀, M₀₁) / M₀₀                           (7.3)
+
+Chapter 07. Bradski, "Computer vision face tracking for use in a perceptual user interface", 1998.
+"""
 
 import math
 from dataclasses import field
@@ -181,13 +188,8 @@ def _extent(blob: Moments) -> tuple[float, float]:
     return 4 * math.sqrt(blob.xx + 1 / 12), 4 * math.sqrt(blob.yy + 1 / 12)
 
 
-@compiled
 def _weights(likelihood: np.ndarray) -> np.ndarray:
-    """(q − o) / (q + o), or 0 for a colour that is commoner in the surround than in the target."""
-    weights = np.empty(likelihood.size)
-    for u in range(likelihood.size):
-        weights[u] = max(2 * likelihood[u] - 1, 0.0)
-    return weights
+    return np.maximum(2 * likelihood - 1, 0.0)  # (7.9)
 
 
 @compiled

@@ -1,4 +1,11 @@
-"""The colours of a target and of its surround: the model that the colour trackers share."""
+"""The colours of a target, q, and of its surround, o: the model that the colour trackers share::
+
+    L_u = q_u / (q_u + o_u)                             (6.8)
+    r ← (1 − η) r + η p,    q = ½ q_first + ½ r         (6.9)
+
+Section 6.7. Ning, Zhang, Zhang and Wu, "Robust mean-shift tracking with corrected
+background-weighted histogram", 2012.
+"""
 
 import math
 
@@ -127,7 +134,7 @@ class ColourModel:
         """For boxes ``(N, 4)``: the mean likelihood inside, less that in a ring round each.
 
         It runs from −1 to 1, and peaks at the target's place *and* size. `ring` is the outer size
-        as a multiple of the box; 1 means no ring. One summed-area table serves all the boxes.
+        as a multiple of the box; 1 means no ring. One integral image serves all the boxes.
         """
         ring = number(ring, "ring", at_least=1)
         return contrasts(self._checked(frame), _as_rows(boxes), ring, self.likelihood, self.bins)
@@ -193,9 +200,5 @@ def _blend_in(
         likelihood[u] = q[u] / (q[u] + o[u] + _UNSEEN)
 
 
-@compiled
 def _nearest_pixels(start: float, length: float, count: int, size: int) -> np.ndarray:
-    pixels = np.empty(count, np.int64)
-    for i in range(count):
-        pixels[i] = int(min(max(start + (i + 0.5) * length / count, 0.0), size - 1.0))
-    return pixels
+    return (start + (np.arange(count) + 0.5) * length / count).clip(0, size - 1).astype(np.int64)

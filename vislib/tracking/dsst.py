@@ -1,18 +1,30 @@
-"""The correlation-filter tracker: find the position, find the size, learn from the result."""
+"""The DSST tracker: one MOSSE filter on HOG features finds the position, and a second the scale.
+
+Both learn by running means of their numerator M and denominator S::
+
+    M_l ← (1 − η) M_l + η F_l,    S ← (1 − η) S + η Σ |F_l|²      (12.8)
+
+Section 12.6. Danelljan, Häger, Khan and Felsberg, "Accurate scale estimation for robust visual
+tracking", 2014.
+"""
+
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import fft
 
 from vislib.arguments import number
 from vislib.geometry import Box
+from vislib.image import to_uint8
+from vislib.image.hog import CELL, hog, hog_of_boxes
+from vislib.image.peaks import subpixel_peak
 from vislib.result import Result
-from vislib.tracking.boxes import kept_near
+from vislib.tracking.boxes import kept_near, mean_side, squared_travel
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.peaks import squared_travel, subpixel_peak
-from vislib.tracking.position_filter import PositionFilter
+from vislib.tracking.mosse import RidgeFilter, gaussian_label, taper
 from vislib.tracking.protocol import Estimate
-from vislib.tracking.size_filter import ScaleFilter
 
 # A peak this many cells from the middle has been dimmed by the taper, and earns a second detection.
 _OFF_CENTRE = 2.0
@@ -20,6 +32,15 @@ _OFF_CENTRE = 2.0
 EXPECTED_PEAK = 0.5
 # What a move to the window's edge costs, so that of two equal peaks the nearer wins.
 TRAVEL_COST = 0.1
+# In units of the box's mean side: what the window adds to each dimension, and the label's σ.
+MARGIN, SIGMA = 1.5, 1 / 12
+# Whatever the target's size, its window is resampled to about this many cells.
+WINDOW_CELLS = 900
+# The scale filter's trial sizes, the cells in each, and its label's σ in steps.
+SIZES, STEP = 11, 1.04
+FACTORS = STEP ** (np.arange(SIZES) - SIZES // 2)
+_CELLS, _SIGMA = 32, 0.9
+_SMALLEST_SIDE = 6.0
 
 
 class Detection(Result):
@@ -154,3 +175,131 @@ class CorrelationTracker:
     def _learn(self, frame: np.ndarray, detection: Detection) -> None:
         self.position.learn(frame, self.box, self._rate)
         self.size.learn(frame, self.box, self._rate)
+
+
+class PositionFilter:
+    """Scores each cell near a box as the target's centre. Frames are as `Footage` gives them.
+
+    Attributes
+    ----------
+    shape : (rows, columns)
+        The window, in cells. It never changes: the cells grow and shrink with the box.
+    ridge : RidgeFilter
+    """
+
+    def __init__(self, frame: np.ndarray, box: Box, *, regularisation: float) -> None:
+        size = np.array(box[2:]) / mean_side(box)
+        cells_a_side = math.sqrt(WINDOW_CELLS / (size + MARGIN).prod())
+        self._target_cells = size * cells_a_side
+        self.shape = quick_shape(np.minimum((size + MARGIN) * cells_a_side, WINDOW_CELLS))
+        self._taper = taper(self.shape)
+        wanted = gaussian_label(self.shape, SIGMA * cells_a_side)
+        self.ridge = RidgeFilter(wanted, regularisation=regularisation)
+        self.learn(frame, box, 1.0)
+
+    def cell_size(self, box: Box) -> np.ndarray:
+        """The width and height of a cell, in the frame's pixels."""
+        return box[2:] / self._target_cells
+
+    def window(self, box: Box, shape: tuple[int, int] | None = None) -> Box:
+        """The pixels that `shape` cells cover, when cell ``n // 2`` lies on the box's centre."""
+        cells, step = np.array((shape or self.shape)[::-1]), self.cell_size(box)
+        return Box.around(box.centre - step * (1 - cells % 2) / 2, *(cells * step))
+
+    def moved(self, box: Box, cells: np.ndarray) -> Box:
+        """The box after a shift of ``(x, y)`` cells."""
+        dx, dy = (cells * self.cell_size(box)).tolist()
+        return box._replace(x=box.x + dx, y=box.y + dy)
+
+    def boxes(self, box: Box, shape: tuple[int, int]) -> np.ndarray:
+        """The box that each cell of a response stands for, ``(rows, columns, 4)``."""
+        (rows, columns), (across, down) = shape, self.cell_size(box)
+        boxes = np.empty((rows, columns, 4))
+        boxes[..., 0] = box.x + across * (np.arange(columns) - columns // 2)
+        boxes[..., 1] = box.y + down * (np.arange(rows) - rows // 2)[:, None]
+        boxes[..., 2], boxes[..., 3] = box[2:]
+        return boxes
+
+    def learn(self, frame: np.ndarray, box: Box, rate: float) -> None:
+        """Learn that the target is in this box, and not anywhere else in its window."""
+        self.ridge.learn(self._sample(frame, box), rate)
+
+    def recentre(self, old: Box, new: Box) -> None:
+        """From now on, answer with the centre of `new` where the answer was that of `old`."""
+        self.ridge.shift(np.subtract(new.centre, old.centre) / self.cell_size(old))
+
+    def respond(self, frame: np.ndarray, box: Box) -> np.ndarray:
+        """The score of each cell in the window round `box`."""
+        return self.ridge.respond(self._sample(frame, box))
+
+    def scan(self, frame: np.ndarray, box: Box, shape: tuple[int, int]) -> np.ndarray:
+        """As `respond`, over `shape` cells, at least the window's, with no bias to the middle.
+
+        The taper goes on the weights and not on the picture, so it travels with them.
+        """
+        features = hog_of_boxes(frame, [self.window(box, shape)], shape)[0]
+        template = fft.fftshift(self.ridge.weights, axes=(1, 2)) * self._taper
+        spectrum = (fft.rfft2(template, shape).conj() * fft.rfft2(features)).sum(axis=0)
+        return np.roll(fft.irfft2(spectrum, shape), [n // 2 for n in self.shape], (0, 1))
+
+    def _sample(self, frame: np.ndarray, box: Box) -> np.ndarray:
+        return hog_of_boxes(frame, [self.window(box)], self.shape)[0] * self._taper
+
+
+class ScaleFilter:
+    """Scores the box at each of `FACTORS` times its size. Frames are as `Footage` gives them.
+
+    Every trial box is resampled to the same few cells, and each feature of each cell is a channel.
+    A target that grows by one `STEP` moves that sample along by one place.
+    """
+
+    def __init__(self, frame: np.ndarray, box: Box, *, regularisation: float) -> None:
+        side = mean_side(box)
+        columns, rows = np.clip(np.round(np.divide(box[2:], side) * math.sqrt(_CELLS)), 2, _CELLS)
+        self._shape = int(rows), int(columns)
+        self._sides = min(side, _SMALLEST_SIDE), max(side, *frame.shape[:2])
+        self._taper = taper((SIZES,))
+        self.ridge = RidgeFilter(gaussian_label((SIZES,), _SIGMA), regularisation=regularisation)
+        self.learn(frame, box, 1.0)
+
+    def learn(self, frame: np.ndarray, box: Box, rate: float) -> None:
+        """Learn that this box has the right size."""
+        self.ridge.learn(self._sample(frame, box), rate)
+
+    def resized(self, frame: np.ndarray, box: Box) -> tuple[Box, np.ndarray]:
+        """The box at its best size, and the score of each trial size."""
+        response = self.ridge.respond(self._sample(frame, box))
+        (steps,), _ = subpixel_peak(response)
+        side, (least, most) = mean_side(box), self._sides
+        return box.scaled(min(max(STEP**steps, least / side), most / side)), response
+
+    def _sample(self, frame: np.ndarray, box: Box) -> np.ndarray:
+        sizes = np.outer(FACTORS, box[2:])
+        trials = np.hstack([box.centre - (sizes - 1) / 2, sizes])
+        features = hog_of_boxes(frame, trials, self._shape).reshape(SIZES, -1)
+        # What all sizes share stands still under the taper, and votes for no change. All of that
+        # vote makes the box lag, and none lets it wander, so half is taken away.
+        return (features - features.mean(axis=0) / 2).T * self._taper
+
+
+def gradient_features(image: ArrayLike) -> np.ndarray:
+    """HOG: histograms of gradient direction in cells of 4 × 4 pixels, ``(19, H // 4, W // 4)``.
+
+    Channels 0 to 11 are twelve directions, from +x towards +y. Channels 12 to 17 join opposite
+    directions, so they stay the same when a dark background turns light. All are divided by the
+    contrast of the 3 × 3 cells around, and capped. Channel 18 is brightness less its mean.
+
+    >>> brighter_to_the_right = np.tile(np.arange(0, 160, 10, dtype=np.uint8), (16, 1))
+    >>> np.flatnonzero(gradient_features(brighter_to_the_right)[:18, 1, 1])
+    array([ 0, 12])
+    """
+    pixels = to_uint8(image)
+    if min(pixels.shape[:2]) < CELL:
+        raise ValueError(f"image has shape {np.shape(image)}; give at least {CELL} × {CELL} pixels")
+    return hog(pixels[None].astype(np.float32))[0]
+
+
+def quick_shape(cells: np.ndarray) -> tuple[int, int]:
+    """Rows and columns, for about ``(x, y)`` cells, that the FFT handles quickly."""
+    columns, rows = (fft.next_fast_len(max(round(n), 4), real=True) for n in cells)
+    return rows, columns

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.geometry import Box, as_box
-from vislib.image import as_image, to_uint8, value_range, without_alpha
+from vislib.image import to_uint8, value_range
+from vislib.image.checks import as_image
+from vislib.image.grey import without_alpha
 from vislib.image.levels import rescaled, trimmed_range, union
 from vislib.tracking.protocol import Estimate, TrackerFactory
 

@@ -1,15 +1,28 @@
-"""The kernel-histogram tracker of Comaniciu, Ramesh and Meer. Chapter 06 derives it."""
+"""The mean-shift tracker: move a window uphill on the Bhattacharyya coefficient of its colours.
+
+With the target's histogram q, and the window's p::
+
+    ρ(y) = Σ √(p_u(y) q_u)                          (6.2)
+    wᵢ = √(q_u / p_u), where u is pixel i's bin      (6.5)
+    y₁ = Σ wᵢ g(sᵢ) xᵢ / Σ wᵢ g(sᵢ)                  (6.7)
+
+`mean_shift_step` computes these, `climb` repeats it, and the tracker goes from frame to frame.
+
+Chapter 06. Comaniciu, Ramesh and Meer, "Kernel-based object tracking", 2003.
+"""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number, one_of
+from vislib.compiled import compiled
+from vislib.density._fast.votes import bandwidth, box_grid, kernel_weights, look_up, vote
+from vislib.density.kernels import g
 from vislib.geometry import Box
 from vislib.result import Result
-from vislib.tracking.climbing import Candidate, climb, repeatability
 from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
@@ -26,6 +39,91 @@ _SIZE_RATE = 0.1
 # The share of the model that stays the first frame's, so that small errors cannot add up.
 _ANCHOR = 0.5
 _SMALLEST_SIDE = 4.0
+
+
+class Candidate(NamedTuple):
+    """A window's centre, its similarity ρ, its histogram p, and the step that it proposes."""
+
+    x: float
+    y: float
+    rho: float
+    histogram: np.ndarray
+    dx: float
+    dy: float
+
+
+@compiled
+def mean_shift_step(
+    cx: float,
+    cy: float,
+    frame: np.ndarray,
+    width: float,
+    height: float,
+    q: np.ndarray,
+    bins: int,
+    kind: int,
+    soft: bool,
+    grid: int,
+    balanced: bool,
+) -> tuple[float, float, float, np.ndarray, float, float]:
+    """The fields of `Candidate` for the window centred on ``(cx, cy)``."""
+    x, y = cx - (width - 1) / 2, cy - (height - 1) / 2
+    xs, ys = box_grid(frame, grid, x, y, width, height)
+    p = vote(frame, xs, ys, kernel_weights(kind, xs, ys, x, y, width, height), bins, soft)  # (6.1)
+
+    ratio, rho = np.empty(q.size), 0.0
+    for u in range(q.size):
+        # Single precision is twice as quick here, and no pixel reads a bin in which p is 0.
+        ratio[u] = np.sqrt(np.float32(q[u]) / np.float32(p[u] + 1e-20))  # (6.5)
+        rho += p[u] * ratio[u]  # (6.2)
+    w = look_up(frame, xs, ys, ratio, bins, soft)
+
+    # A window that the border or the grid makes lopsided would pull even with equal weights.
+    # Taking off ρ, which is the mean weight, leaves only the pull of the colours.
+    mean_weight = rho if balanced else 0.0
+    hx, hy = bandwidth(kind, width), bandwidth(kind, height)
+    total = pull_x = pull_y = 0.0
+    for i in range(ys.size):
+        for j in range(xs.size):
+            dx, dy = xs[j] - cx, ys[i] - cy
+            slope = g(kind, (dx / hx) ** 2 + (dy / hy) ** 2)
+            total += w[i, j] * slope
+            pull_x += (w[i, j] - mean_weight) * slope * dx
+            pull_y += (w[i, j] - mean_weight) * slope * dy
+    if total == 0:  # No colour is shared, so nothing says which way to go.
+        return cx, cy, 0.0, p, 0.0, 0.0
+    return cx, cy, min(rho, 1.0), p, pull_x / total, pull_y / total  # (6.7), less y₀
+
+
+def climb(
+    frame: np.ndarray,
+    window: Box,
+    q: np.ndarray,
+    model: ColourModel,
+    *,
+    balanced: bool,
+    tolerance: float,
+    steps: int = 20,
+) -> list[Candidate]:
+    """The windows that mean shift visits, from `window` to a peak of ρ. ρ never falls on the way.
+
+    `q` is the histogram to look for, and `model` says how a window's pixels vote. The climb ends
+    with the first step that is shorter than `tolerance`.
+    """
+    fixed = frame, *window[2:], q, model.bins, model.kind, model.soft, model.grid, balanced
+    path = [Candidate(*mean_shift_step(*window.centre, *fixed))]
+    for _ in range(steps):
+        x, y, rho, _, dx, dy = path[-1]
+        there = Candidate(*mean_shift_step(x + dx, y + dy, *fixed))
+        # The Taylor expansion holds for small steps only, so halve one that lowers ρ.
+        while there.rho < rho and math.hypot(dx, dy) >= tolerance:
+            dx, dy = dx / 2, dy / 2
+            there = Candidate(*mean_shift_step(x + dx, y + dy, *fixed))
+        if there.rho >= rho:
+            path.append(there)
+        if math.hypot(dx, dy) < tolerance:
+            break
+    return path
 
 
 class MeanShiftSteps(Result):
@@ -134,8 +232,8 @@ class MeanShiftTracker:
         )[-1]
         self._window = Box.around((peak.x, peak.y), *self.box[2:])
         self._offset = np.subtract(self.box[:2], self._window[:2]) / self.box[2:]
-        self._first_misfit = self._misfit(first) if adapt_size else 0.0
-        usual = peak.rho * repeatability(first, self.box, self.model)
+        self._first_size_error = self._size_error(first) if adapt_size else 0.0
+        usual = peak.rho * _repeatability(first, self.box, self.model)
         self._monitor = LossMonitor(usual, lose=0.5, regain=0.65)
 
     @classmethod
@@ -178,9 +276,9 @@ class MeanShiftTracker:
     def _wanted_colours(self) -> np.ndarray:
         """The histogram to look for: q_u, times q_u / (q_u + o_u) to play down the background."""
         q = self.model.target * (self.model.likelihood if self._background else 1.0)
-        return q * (1 / q.sum())
+        return q * (1 / q.sum())  # (6.8)
 
-    def _misfit(self, frame: np.ndarray) -> float:
+    def _size_error(self, frame: np.ndarray) -> float:
         """The log of the factor by which the window should grow to stand out from its ring.
 
         ρ cannot tell: any window inside a plain target matches it perfectly.
@@ -190,12 +288,25 @@ class MeanShiftTracker:
         return float(softmax @ _LOG_SIZES / softmax.sum())
 
     def _resize(self, frame: np.ndarray) -> None:
-        factor = math.exp(_SIZE_RATE * (self._misfit(frame) - self._first_misfit))
+        factor = math.exp(_SIZE_RATE * (self._size_error(frame) - self._first_size_error))
         _, _, width, height = self._window
         too_small = factor < 1 and min(width, height) < _SMALLEST_SIDE
         too_large = factor > 1 and (width > frame.shape[1] or height > frame.shape[0])
         if not (too_small or too_large):
             self._window = self._window.scaled(factor)
+
+
+def _repeatability(frame: np.ndarray, box: Box, model: ColourModel) -> float:
+    """ρ between the even and the odd columns of a box: what another look at it might score.
+
+    A histogram matches itself perfectly, noise and all, so that says nothing about the next frame.
+    """
+    xs, ys = box_grid(frame, model.grid, *box)
+    even, odd = (
+        vote(frame, half, ys, kernel_weights(model.kind, half, ys, *box), model.bins, model.soft)
+        for half in (xs[::2].copy(), xs[1::2].copy())
+    )
+    return float(np.sqrt(even * odd).sum()) or 1.0
 
 
 def _recorded(

@@ -1,4 +1,10 @@
-"""A box tracker made of Lucas-Kanade windows: one for the whole target, and a grid of others."""
+"""Median Flow: a box follows the median motion of a grid of Lucas-Kanade points, and grows by::
+
+    s = median over pairs of ‖xᵢ′ − xⱼ′‖ / ‖xᵢ − xⱼ‖      (9.6)
+
+Section 9.4. Kalal, Mikolajczyk and Matas, "Forward-backward error: automatic detection of tracking
+failures", 2010.
+"""
 
 import math
 
@@ -9,8 +15,8 @@ from vislib.arguments import number
 from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches, gaussian_weights
 from vislib.geometry import Box
 from vislib.image import to_grey
-from vislib.image.pyramids import halve
-from vislib.image.sampling import resample_area
+from vislib.image._fast.area_resampling import resample_area
+from vislib.image._fast.halving import halve
 from vislib.result import Result
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
@@ -133,7 +139,7 @@ class LucasKanadeTracker:
         """The view round the box, without `less` pixels on every side."""
         zoom, size = np.array(self.box[2:]) / self._size, self._view_size - 2 * less
         view = np.empty((*size[::-1], frame.shape[2]), np.float32)
-        resample_area(frame, *Box.around(self.box.centre, *(zoom * size)), view, True)
+        resample_area(frame, *Box.around(self.box.centre, *(zoom * size)), view)
         return to_grey(view)
 
     def _search(self, view: np.ndarray) -> tuple[np.ndarray, float]:
@@ -171,7 +177,7 @@ def median_motion(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, fl
     (array([3., 4.]), 2.0)
     """
     old, new = (np.abs(z - z[:, None]) for z in (before @ (1, 1j), after @ (1, 1j)))
-    growth = float(np.median(new[old > 0] / old[old > 0]))
+    growth = float(np.median(new[old > 0] / old[old > 0]))  # (9.6)
     return np.median(after - growth * before, axis=0), growth
 
 

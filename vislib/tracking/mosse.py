@@ -1,4 +1,13 @@
-"""A correlation filter learned by ridge regression, in any number of dimensions."""
+"""The MOSSE correlation filter: ridge regression over all circular shifts of a sample.
+
+The shifts form a circulant matrix, so the FFT splits the problem into one division a frequency::
+
+    E(w) = ‖A w − d‖² + λ ‖w‖²                          (12.3)
+    W_l = conj(D) F_l / (Σ |F_m|² + λ)                  (12.7)
+
+Sections 12.2 to 12.5. Bolme, Beveridge, Draper and Lui, "Visual object tracking using adaptive
+correlation filters", 2010; Henriques, Caseiro, Martins and Batista, 2015, for the circulant view.
+"""
 
 from functools import reduce
 
@@ -47,7 +56,7 @@ class RidgeFilter:
         if not self._power.size:
             self._mean_F, self._power = F, power
         else:
-            self._mean_F = (1 - rate) * self._mean_F + rate * F
+            self._mean_F = (1 - rate) * self._mean_F + rate * F  # (12.8)
             self._power = (1 - rate) * self._power + rate * power
 
     def respond(self, sample: ArrayLike) -> np.ndarray:
@@ -73,7 +82,7 @@ class RidgeFilter:
     def _gain(self) -> np.ndarray:
         if not self._power.size:
             raise ValueError("the filter has seen no sample; call learn first")
-        return self._D / (self._power + self.regularisation)
+        return self._D / (self._power + self.regularisation)  # (12.7), without the F_l
 
     def _spectrum(self, sample: ArrayLike) -> np.ndarray:
         sample = real_array(sample, "sample").astype(np.float32, copy=False)

@@ -1,4 +1,9 @@
-"""The colour particle tracker: many guesses at the box, each weighed by its colours."""
+"""The colour particle tracker: many guesses at the box, each weighed by its likelihood::
+
+    p(z | s) ∝ exp(β ρ)      (11.8)
+
+Sections 11.7 to 11.9. Pérez, Hue, Vermaak and Gangnet, "Color-based probabilistic tracking", 2002.
+"""
 
 import math
 
@@ -23,7 +28,6 @@ _MOMENTUM = 0.5
 # While the target is lost, the search widens by this many target sizes a frame.
 _SEARCH_SPEED = 0.5
 _SMALLEST_SIDE = 4.0
-_CACHE_LINE = 64  # Reading one byte fetches this many.
 _CORE_SHARES = np.geomspace(1, 0.6, 18)
 
 
@@ -127,7 +131,6 @@ class ParticleTracker:
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
         frame = self._footage.convert(frame, self._box)
-        _fetch_ahead(frame, self._box, self._count)
         cloud = self.filter.step(frame)
         best = float(self._scores.max())
         if lost := self._monitor.update(best):
@@ -152,7 +155,7 @@ class ParticleTracker:
     def _log_likelihood(self, particles: np.ndarray, frame: np.ndarray) -> np.ndarray:
         self._boxes = self._boxes_of(particles)
         self._scores = self.score(frame, self._boxes)
-        return self._sharpness * self._scores
+        return self._sharpness * self._scores  # (11.8)
 
     def _move(self, particles: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         size = math.sqrt(self._box.width * self._box.height)
@@ -171,14 +174,3 @@ class ParticleTracker:
     def _boxes_of(self, states: np.ndarray) -> np.ndarray:
         sizes = self._size[:, None] * np.exp(states[:, 2])
         return np.concatenate([states.T[:2] - (sizes - 1) / 2, sizes]).T.copy()
-
-
-def _fetch_ahead(frame: np.ndarray, box: Box, count: int) -> None:
-    """Bring the region that most particles will read into the processor's cache, row by row.
-
-    Their scattered reads would each wait for memory. That matters only if the region is large, and
-    fetching pays only if there are enough particles to read most of it.
-    """
-    if 5000 < box.width * box.height < 1000 * count:
-        region = frame[box.scaled(1.8).clipped(frame.shape).slices]
-        region[:, :: _CACHE_LINE // frame.shape[2], 0].copy()

@@ -1,4 +1,13 @@
-"""The bootstrap particle filter, for any model of motion and measurement."""
+"""The bootstrap particle filter (CONDENSATION), for any model of motion and measurement.
+
+Weighted samples carry the Bayes filter's belief from prior to posterior::
+
+    predict:  sᵢ ~ p(s | sᵢ)                              (11.3)
+    weigh:    wᵢ ← wᵢ p(z | sᵢ) / Σ wⱼ p(z | sⱼ)           (11.4)
+
+Chapter 11. Gordon, Salmond and Smith, "Novel approach to nonlinear/non-Gaussian Bayesian state
+estimation", 1993; Isard and Blake, 1998.
+"""
 
 import math
 from collections.abc import Callable
@@ -9,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of, real_array, require_finite
 from vislib.result import Result
-from vislib.tracking.resampling import SCHEMES, weights_from_logs
+from vislib.tracking.resampling import SCHEMES, effective_sample_size, weights_from_logs
 
 
 class Cloud(Result):
@@ -39,7 +48,7 @@ class Cloud(Result):
     @property
     def effective_size(self) -> float:
         """``1 / Σ wᵢ²``: about how many evenly weighted particles these are worth."""
-        return float(1 / (self.weights @ self.weights))
+        return effective_sample_size(self.weights)
 
 
 class ParticleFilter:
@@ -132,7 +141,7 @@ class ParticleFilter:
         scores = _returned(scores, "log_likelihood", self.log_weights.shape)
         if not scores.max() < np.inf:
             raise ValueError(f"log_likelihood returned {scores.max()}; return numbers or -inf")
-        logs = self.log_weights + scores
+        logs = self.log_weights + scores  # (11.4)
         if logs[best := logs.argmax()] == -np.inf:
             raise ValueError(
                 "log_likelihood ruled out every particle; let it allow for outliers, "

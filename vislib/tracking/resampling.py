@@ -1,8 +1,11 @@
-"""Weights of particles, and drawing a new, evenly weighted set from them.
+"""Resampling: drawing a new, evenly weighted set of particles from a weighted one.
 
 Each scheme lays the weights end to end along 0…1, places N pointers on that line, and returns the
 particle under each. All give particle i ``N wᵢ`` copies on average. They differ in how much the
 number varies.
+
+Section 11.5. Douc, Cappé and Moulines, "Comparison of resampling schemes for particle filtering",
+2005.
 """
 
 from collections.abc import Callable
@@ -11,7 +14,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, real_array
-from vislib.compiled import compiled
 
 
 def weights_from_logs(log_weights: ArrayLike) -> np.ndarray:
@@ -36,18 +38,8 @@ def effective_sample_size(weights: ArrayLike) -> float:
     >>> effective_sample_size([1, 1, 0, 0])
     2.0
     """
-    total, squares, negatives = _sums(np.ascontiguousarray(_as_row(weights, "weights")))
-    if negatives or not 1e-200 < squares < 1e200:
-        total, squares, _ = _sums(_as_weights(weights))
-    return total**2 / squares
-
-
-@compiled
-def _sums(w: np.ndarray) -> tuple[float, float, bool]:
-    total, squares, negatives = 0.0, 0.0, False
-    for i in range(len(w)):
-        total, squares, negatives = total + w[i], squares + w[i] ** 2, negatives | (w[i] < 0)
-    return total, squares, negatives
+    w = _as_weights(weights)
+    return float(1 / (w @ w))  # (11.6)
 
 
 def multinomial(weights: ArrayLike, rng: Seed = 0) -> np.ndarray:
@@ -110,21 +102,7 @@ def _as_weights(value: ArrayLike) -> np.ndarray:
 
 
 def _under_pointers(w: np.ndarray, pointers: np.ndarray) -> np.ndarray:
-    indices = np.empty(len(pointers), np.int64)
-    _walk(w, pointers, indices)
-    return indices
-
-
-@compiled
-def _walk(w: np.ndarray, pointers: np.ndarray, indices: np.ndarray) -> None:
-    """For each rising pointer, the first i whose running total ``w₀ + … + wᵢ`` exceeds it."""
-    # Rounding can leave the total short of the last pointer, which must not run off the end.
-    last = len(w) - 1
-    while w[last] == 0:
-        last -= 1
-    i, total = 0, w[0]
-    for n in range(len(pointers)):
-        while total <= pointers[n] and i < last:
-            i += 1
-            total += w[i]
-        indices[n] = i
+    """For each pointer, the first i whose running total ``w₀ + … + wᵢ`` exceeds it."""
+    totals = np.cumsum(w)
+    # Rounding can leave the last total short of a pointer, which must not run off the end.
+    return np.searchsorted(totals, np.minimum(pointers, np.nextafter(totals[-1], 0)), "right")

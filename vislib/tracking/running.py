@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from vislib import tracking
 from vislib.arguments import number, one_of
 from vislib.geometry import as_box, centres
-from vislib.image import as_image
+from vislib.image.checks import as_image
 from vislib.result import Result
 from vislib.tracking.footage import as_frame, for_frames
 from vislib.tracking.protocol import Estimate, TrackerFactory

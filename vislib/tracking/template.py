@@ -1,17 +1,22 @@
-"""The template tracker: search near the last box, and refresh the template with care."""
+"""The template tracker: search near the last box by ZNCC, and refresh the template with care::
+
+    T_recent ← (1 − η) T_recent + η V,    T = a T_first + (1 − a) T_recent      (12.1)
+
+Section 12.1. Matthews, Ishikawa and Baker, "The template update problem", 2004.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number
 from vislib.geometry import Box
-from vislib.image.sampling import resample_area
+from vislib.image._fast.area_resampling import resample_area
+from vislib.image.peaks import subpixel_peak
 from vislib.matching import match_template
 from vislib.result import Result
-from vislib.tracking.boxes import kept_near, mean_side
+from vislib.tracking.boxes import kept_near, mean_side, squared_travel
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.peaks import squared_travel, subpixel_peak
 from vislib.tracking.protocol import Estimate
 
 # Whatever the target's size, its template has about this many samples along a mean side.
@@ -116,7 +121,7 @@ class TemplateTracker:
         columns, rows = samples = self._samples + 2 * margin
         region = Box.around(self.box.centre, *(samples * self._step))
         pixels = np.empty((int(rows), int(columns), frame.shape[2]), np.float32)
-        resample_area(frame, *region, pixels, True)
+        resample_area(frame, *region, pixels)
         return region, pixels
 
 

@@ -10,9 +10,9 @@ from skimage.transform import swirl
 
 from vislib import plot
 from vislib.geometry import Box, as_box
+from vislib.image.peaks import subpixel_peak
 from vislib.tracking import FusedTracker, RidgeFilter, track
 from vislib.tracking.mosse import taper
-from vislib.tracking.peaks import subpixel_peak
 from vislib.widgets.controls import Choice, Slider
 from vislib.widgets.view import View
 

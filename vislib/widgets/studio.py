@@ -16,7 +16,8 @@ from vislib.geometry import as_box
 from vislib.io import read_video
 from vislib.io.safe_files import FilePath
 from vislib.plot.figures import show_caption
-from vislib.tracking import DEFAULT_METHOD, METHODS, Track
+from vislib.tracking import METHODS, Track
+from vislib.tracking.running import DEFAULT_METHOD
 from vislib.widgets import studio_views
 from vislib.widgets.studio_parts import Status, Upload
 from vislib.widgets.studio_work import Job, Take

@@ -16,8 +16,9 @@ from vislib.io.safe_files import output_path, unused_path
 from vislib.io.track_files import TrackWriter
 from vislib.plot.clips import annotated_copy
 from vislib.plot.tracks import marks
-from vislib.tracking import Estimate, Track, tracker_factory
+from vislib.tracking import Estimate, Track
 from vislib.tracking.footage import for_frames
+from vislib.tracking.running import tracker_factory
 
 # Yields how many frames are done, and returns what to tell the user.
 Job = Generator[int, None, str]

@@ -78,11 +78,6 @@ def window(samples: Samples, y: np.ndarray, scratch: np.ndarray) -> tuple[int, n
     return first, s
 
 
-def seconds_for(samples: Samples, visits: int) -> float:
-    """Roughly how long one core needs to visit the samples this many times."""
-    return visits * len(samples.weights) * (5e-9 if samples.kind == GAUSSIAN else 5e-10)
-
-
 def _as_bandwidth(bandwidth: ArrayLike, dimensions: int) -> np.ndarray:
     h = real_array(bandwidth, "bandwidth")
     if h.shape not in [(), (dimensions,)] or not all(0 < x < math.inf for x in h.flat):

@@ -99,11 +99,12 @@ def kernel_weights(
 
 @inlined
 def hard_bin(frame: np.ndarray, row: int, column: int, bins: int) -> int:
-    """b(x): the bin of one pixel, as an index into a flat histogram."""
+    """b(x) of (4.5): the bin of one pixel, as an index into a flat histogram."""
     i, j = unsigned(row), unsigned(column)
-    u = frame[i, j, 0] * bins >> 8
+    u = int(frame[i, j, 0]) * bins >> 8
     if frame.shape[2] == 3:
-        u = (u * bins + (frame[i, j, 1] * bins >> 8)) * bins + (frame[i, j, 2] * bins >> 8)
+        u = u * bins + (int(frame[i, j, 1]) * bins >> 8)
+        u = u * bins + (int(frame[i, j, 2]) * bins >> 8)
     return u
 
 
@@ -111,7 +112,7 @@ def hard_bin(frame: np.ndarray, row: int, column: int, bins: int) -> int:
 def _between_bins(value: int, bins: int) -> tuple[int, float]:
     """The bin whose centre is next below a value, and the share that goes to the one above."""
     # (value + ½) bins / 256 − ½, in 512ths so that it is a whole number.
-    position = min(max((2 * value + 1) * bins - 256, 0), 512 * (bins - 1))
+    position = min(max((2 * int(value) + 1) * bins - 256, 0), 512 * (bins - 1))
     below = min(position >> 9, bins - 2)
     return below, (position - 512 * below) / 512
 

@@ -15,71 +15,22 @@ from vislib.parallel import in_strips
 PerAxis = tuple[int, ...]  # one number for each of z, y and x
 Lengths = tuple[float, ...]
 
-# Contrast below this share of the picture's mean is mostly noise, and is not raised in full.
-_FAINT = 0.2
-_ROUNDING = 1e-5
-
 
 def fill(
-    shape: tuple[int, ...],
-    kernel: Callable[..., None],
-    *inputs: object,
-    nanoseconds: float,
-    dtype: type = np.float32,
+    shape: tuple[int, ...], kernel: Callable[..., None], *inputs: object, dtype: type = np.float32
 ) -> np.ndarray:
-    """A new array, filled by ``kernel(*inputs, out, start, stop)`` at about that time a value."""
+    """A new array, filled by ``kernel(*inputs, out, start, stop)``."""
     out: np.ndarray = np.empty(shape, dtype)
-    seconds = 1e-9 * nanoseconds * out.size
-    in_strips(partial(kernel, *inputs, out), shape[0] * shape[1], seconds=seconds)
+    in_strips(partial(kernel, *inputs, out), shape[0] * shape[1], size=out.size)
     return out
-
-
-def normalise_contrast(image: np.ndarray, radius: PerAxis) -> np.ndarray:
-    """``d / (s + 0.2 mean(s))``, where ``d = I - local mean of I`` and ``s`` is that of ``|d|``.
-
-    The result does not depend on gain or offset, and faint texture counts almost as much as bold.
-    """
-    d = window_mean(image, radius)
-    s = window_mean(fill(image.shape, _deviation, image, d, nanoseconds=1), radius)
-    floor = _FAINT * typical(s) + _ROUNDING * typical(image) or 1.0
-    in_strips(partial(_divide, d.ravel(), s.ravel(), floor), d.size, seconds=1e-9 * d.size)
-    return d
-
-
-def _deviation(image: np.ndarray, d: np.ndarray, out: np.ndarray, start: int, stop: int) -> None:
-    """Turn `d` from the local mean into the difference from it, and put its size in `out`."""
-    image, d, out = (array.reshape(-1, array.shape[2])[start:stop] for array in (image, d, out))
-    np.abs(np.subtract(image, d, out=d), out=out)
-
-
-def _divide(d: np.ndarray, s: np.ndarray, floor: float, start: int, stop: int) -> None:
-    s[start:stop] += floor
-    d[start:stop] /= s[start:stop]
-
-
-def hide_rim(image: np.ndarray, radius: PerAxis) -> None:
-    """Write NaN where `normalise_contrast` had to cut its boxes short.
-
-    The pattern that this leaves does not move with the scene, and would pass for texture.
-    """
-    for axis, r in enumerate(radius):
-        if 0 < 7 * r < image.shape[axis]:
-            side = image.swapaxes(0, axis)
-            side[: 2 * r] = side[-2 * r :] = np.nan
-
-
-def typical(values: np.ndarray) -> float:
-    """The mean of every third row: near enough, and quicker."""
-    rows = values[:, ::3]
-    return float(rows.sum()) / rows.size
 
 
 def window_mean(values: np.ndarray, radius: PerAxis) -> np.ndarray:
     """The mean over a box round each position. At the border the box is cut short."""
     rz, ry, rx = radius
     if rz and len(values) > 1:
-        values = fill(values.shape, _window_mean, values, rz, 0, 0, nanoseconds=1)
-    return fill(values.shape, _window_mean, values, 0, ry, rx, nanoseconds=1)
+        values = fill(values.shape, _window_mean, values, rz, 0, 0)
+    return fill(values.shape, _window_mean, values, 0, ry, rx)
 
 
 @compiled
@@ -123,7 +74,7 @@ def median(values: np.ndarray) -> np.ndarray:
     """The median of five neighbours along z, then along y, then along x. The border repeats."""
     for axis in range(3):
         if values.shape[axis] > 1:
-            values = fill(values.shape, _median, values, axis, nanoseconds=0.7)
+            values = fill(values.shape, _median, values, axis)
     return values
 
 

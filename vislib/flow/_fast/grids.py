@@ -8,7 +8,7 @@ import numpy as np
 from vislib.flow._fast.filters import Lengths, PerAxis
 from vislib.flow._fast.warping import resample
 from vislib.flow.recipes import Recipe
-from vislib.image.pyramids import halve
+from vislib.image._fast.halving import halve
 
 _SMALLEST_SIDE = 8
 # An axis whose voxels are longer than this, as a multiple of the shortest, waits for the others.

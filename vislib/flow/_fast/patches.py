@@ -11,6 +11,7 @@ import numpy as np
 
 from vislib.compiled import compiled, inlined
 from vislib.flow.lucas_kanade import LEAST_EIGENVALUE_RATIO, eigenvalues_2d, solve_2d
+from vislib.image.sampling import bilinear
 
 # The columns of a report. Doubt is infinite where the window does not fix the motion.
 CORRELATION, DOUBT, CONVERGED = range(3)
@@ -121,9 +122,7 @@ def _blend(raw: np.ndarray, a: float, b: float, side: int, patch: np.ndarray) ->
     """Bilinear samples at the fraction ``(a, b)``, less the middle pixel to keep sums small."""
     middle = raw[u((side - 2) // 2 * (side + 1))]
     for k in range(patch.size):
-        above = raw[k] + a * (raw[u(k + 1)] - raw[k])
-        below = raw[u(k + side)] + a * (raw[u(k + side + 1)] - raw[u(k + side)])
-        patch[k] = above - middle + b * (below - above)
+        patch[k] = bilinear(raw, u(k), u(1), u(side), a, b) - middle
 
 
 @inlined

@@ -8,11 +8,12 @@ import numpy as np
 
 from vislib.compiled import compiled, inlined
 from vislib.flow._fast.filters import Lengths, PerAxis, fill
+from vislib.image.sampling import bilinear
 
 
 def warp(image: np.ndarray, field: np.ndarray, cell: PerAxis) -> np.ndarray:
     """``image(p + v(p))`` by linear interpolation, and NaN where that lies outside the picture."""
-    return fill(image.shape, _warp, image.ravel(), field, cell, nanoseconds=2)
+    return fill(image.shape, _warp, image.ravel(), field, cell)
 
 
 @compiled
@@ -61,19 +62,11 @@ def _split(position: float, size: int) -> tuple[np.int32, np.float32]:
     return before, clipped - np.float32(before) if inside else np.float32(np.nan)
 
 
-@inlined
-def bilinear(pixels: np.ndarray, at: int, dx: int, dy: int, a: float, b: float) -> float:
-    """The value `a` of the way to the next column and `b` to the next row, in a flat array."""
-    upper = pixels[at] + a * (pixels[at + dx] - pixels[at])
-    lower = pixels[at + dy] + a * (pixels[at + dy + dx] - pixels[at + dy])
-    return upper + b * (lower - upper)
-
-
 def resample(
     field: np.ndarray, shape: PerAxis, origin: Lengths, step: Lengths, gain: Lengths
 ) -> np.ndarray:
     """``gain · field(origin + step · index)`` at each index in `shape`, by linear interpolation."""
-    return fill((*shape, field.shape[3]), _resample, field, origin, step, gain, nanoseconds=1)
+    return fill((*shape, field.shape[3]), _resample, field, origin, step, gain)
 
 
 @compiled

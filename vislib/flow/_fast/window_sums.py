@@ -1,4 +1,4 @@
-"""The normal equations of every window at once.
+"""The sums M and Aᵀb of every window at once, by (9.7).
 
 Each pixel ``p`` has been warped by its own vector ``v(p)``, so its equation for the window's
 vector ``v`` is ``∇I · (v - v(p)) + I_t = 0``. With ``t = I_t - ∇I · v(p)`` that is ``∇I · v = -t``,
@@ -13,12 +13,6 @@ import numpy as np
 from vislib.compiled import compiled, inlined
 from vislib.flow._fast.filters import PerAxis, fill
 from vislib.flow._fast.warping import vectors_of_row
-from vislib.flow.lucas_kanade import solve_2d, solve_3d
-
-# Damping of this share of trace(M) keeps a singular M invertible in float32.
-_ROUNDING = np.float32(1e-5)
-# Any less, and 1 / det(M) could overflow.
-_LEAST_DAMPING = 1e-18
 
 
 def cell_products(
@@ -31,7 +25,7 @@ def cell_products(
     n = field.shape[3]
     pictures = first[..., 0], (warped if symmetric else first)[..., 0], warped[..., 0]
     shape = (*field.shape[:3], (n + 1) * (n + 2) // 2)
-    return fill(shape, _cell_products, *pictures, field, cell, nanoseconds=2)
+    return fill(shape, _cell_products, *pictures, field, cell)
 
 
 @compiled
@@ -111,38 +105,3 @@ def gradient_strength(sums: np.ndarray) -> float:
     """A typical ``trace(M)``. Averaging its root keeps a few hot pixels from deciding it."""
     diagonal = [0, 3] if sums.shape[3] == 6 else [0, 4, 7]
     return float(np.sqrt(sum(sums[:, ::3, ::3, s] for s in diagonal)).mean()) ** 2
-
-
-def solve_windows(sums: np.ndarray, prior: np.ndarray, damping: float) -> np.ndarray:
-    """Solve ``(M + α 1) v = -Aᵀb + α prior`` in every window, with ``α = damping``."""
-    kernel = _solve_picture if prior.shape[3] == 2 else _solve_volume
-    alpha = np.float32(max(damping, _LEAST_DAMPING))
-    return fill(prior.shape, kernel, sums, prior, alpha, nanoseconds=1.5)
-
-
-@compiled
-def _solve_picture(
-    sums: np.ndarray, prior: np.ndarray, damping: float, out: np.ndarray, start: int, stop: int
-) -> None:
-    for i in range(start, stop):
-        for j in range(out.shape[2]):
-            xx, xy, yy = sums[0, i, j, 0], sums[0, i, j, 1], sums[0, i, j, 3]
-            alpha = damping + _ROUNDING * (xx + yy)
-            xt = sums[0, i, j, 2] - alpha * prior[0, i, j, 0]
-            yt = sums[0, i, j, 4] - alpha * prior[0, i, j, 1]
-            out[0, i, j, 0], out[0, i, j, 1] = solve_2d(xx, xy, yy, xt, yt, alpha)
-
-
-@compiled
-def _solve_volume(
-    sums: np.ndarray, prior: np.ndarray, damping: float, out: np.ndarray, start: int, stop: int
-) -> None:
-    for row in range(start, stop):
-        k, i = row // out.shape[1], row % out.shape[1]
-        s, p, v = sums[k, i], prior[k, i], out[k, i]
-        for j in range(len(v)):
-            xx, xy, xz, yy, yz, zz = s[j, 0], s[j, 1], s[j, 2], s[j, 4], s[j, 5], s[j, 7]
-            alpha = damping + _ROUNDING * (xx + yy + zz)
-            xt, yt = s[j, 3] - alpha * p[j, 0], s[j, 6] - alpha * p[j, 1]
-            zt = s[j, 8] - alpha * p[j, 2]
-            v[j, 0], v[j, 1], v[j, 2] = solve_3d(xx, xy, xz, yy, yz, zz, xt, yt, zt, alpha)

@@ -72,11 +72,6 @@ def _main_stream(container: Any, path: Path) -> Any:
     decoder = stream.codec_context
     if decoder is None:
         raise OSError(f"{path} uses a codec that FFmpeg cannot decode; export it as H.264 MP4")
-    if not decoder.width:
-        raise OSError(
-            f"{path} has frames that are damaged, or over the limit of {limits.VIDEO_PIXELS:,} "
-            "pixels; export it again at a smaller size"
-        )
     limits.require_pixels(path, decoder.width, decoder.height, limits.VIDEO_PIXELS)
     decoder.options, decoder.thread_type = dict(_BOUNDED), "AUTO"
     return stream

@@ -95,7 +95,7 @@ def probe(stream: Any) -> Probe | None:
     )
 
 
-def decode(stream: Any, known: Probe) -> Iterator[Picture]:
+def decode(stream: Any, known: Probe, *, check_end: bool = True) -> Iterator[Picture]:
     """The pictures in the order of showing. One that is lost gives its predecessor again."""
     awaited: list[int] = []  # A heap of the stamps that have gone in and not yet come out.
     last = None
@@ -112,7 +112,7 @@ def decode(stream: Any, known: Probe) -> Iterator[Picture]:
                 heapq.heappush(awaited, packet.pts)
             yield packet, damaged
 
-    for frame, damaged in _frames(stream, noted(video_packets(stream))):
+    for frame, damaged in _frames(stream, noted(video_packets(stream, check_end=check_end))):
         stamp = frame.pts if known.has_pts else frame.dts
         if stamp is not None:
             yield from lost_before(stamp)

@@ -15,24 +15,25 @@ import av
 
 from vislib.io.ffmpeg.container import format_name
 
+_MISSING = "the rest of it is missing or damaged"
 # Formats that are made for broadcast: they may lose packets, and be joined end to end.
 _BROADCAST = ("mpegts", "mpeg")
-# FFmpeg's own limits, in seconds, for a step of the clock that is not a pause but a new clock.
-_LONGEST_STEP_BACK, _LONGEST_STEP_FORWARD = 0.1, 10
+_LONGEST_STEP_BACK = 0.1  # Seconds. FFmpeg takes a longer one for a new clock too.
 # These codecs never write more than a few zero bytes in a row, except as padding at the end or
 # before a start code. Half a disk sector of them is a hole, which would decode with no complaint.
 _DENSE_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
 _HOLE = re.compile(b"\0" * 256 + b"[^\0\1]")
-# Matroska's headers between two blocks, and AVI's before a chunk, in bytes.
-_MOST_BLOCK_OVERHEAD, _CHUNK_HEADER = 128, 8
+# In bytes: Matroska's headers between two blocks, AVI's before a chunk, and the index that may end
+# a fragmented MP4, for each packet.
+_MOST_BLOCK_OVERHEAD, _CHUNK_HEADER, _MOST_FRAGMENT_INDEX = 256, 8, 32
 
 
-def video_packets(stream: Any) -> Iterator[tuple[Any, bool]]:
+def video_packets(stream: Any, *, check_end: bool = True) -> Iterator[tuple[Any, bool]]:
     """Each packet from the next key frame on, and whether data is damaged or missing there.
 
     Raises `EOFError` after the last one if the file ends before it should.
     """
-    packets = _demux(stream)
+    packets = _demux(stream, check_end)
     if format_name(stream) in _BROADCAST:
         packets = _on_one_clock(packets)
     if format_name(stream) == "avi":
@@ -62,20 +63,21 @@ def lists_a_key_frame_before(stream: Any, stamp: int | None) -> bool:
     return any(entry.timestamp < stamp for entry in islice(stream.index_entries, 1))
 
 
-def _demux(stream: Any) -> Iterator[tuple[Any, bool]]:
+def _demux(stream: Any, check_end: bool) -> Iterator[tuple[Any, bool]]:
     kind, progress = format_name(stream), _Progress()
     skipped = False
-    for packet in stream.container.demux():
-        if not packet.size:
-            continue
-        skipped |= progress.skips_to(packet) and kind == "matroska"
-        if packet.stream.index == stream.index:
-            if packet.is_corrupt and kind not in _BROADCAST:
-                raise EOFError("the rest of it is missing")
-            yield packet, skipped or packet.is_corrupt
-            skipped = False
-    if _is_cut_short(stream, progress):
-        raise EOFError("the rest of it is missing")
+    try:
+        for packet in filter(lambda packet: packet.size, stream.container.demux()):
+            skipped |= progress.advance(packet) > _MOST_BLOCK_OVERHEAD and kind == "matroska"
+            if packet.stream.index == stream.index:
+                if packet.is_corrupt and kind not in _BROADCAST:
+                    raise EOFError(_MISSING)
+                yield packet, skipped or packet.is_corrupt
+                skipped = False
+    except IndexError as error:  # PyAV's answer to damage that looks like one more stream.
+        raise EOFError(_MISSING) from error
+    if check_end and _is_cut_short(stream, progress):
+        raise EOFError(_MISSING)
 
 
 class _Progress:
@@ -85,28 +87,32 @@ class _Progress:
         self.seconds = self.longest_step = 0.0
         self._start = self._end = 0
 
-    def skips_to(self, packet: Any) -> bool:
-        """Take the next packet. Return whether both time and bytes were passed over to reach it."""
-        if packet.pts is None or packet.pos is None:
-            return False
-        time = float(packet.pts * packet.time_base)
-        late = time > self.seconds
-        end = time + float((packet.duration or 0) * packet.time_base)
-        self.longest_step = max(self.longest_step, end - self.seconds) if self._end else 0.0
-        self.seconds = max(self.seconds, end)
-
-        far = 0 < self._end < packet.pos - _MOST_BLOCK_OVERHEAD
+    def advance(self, packet: Any) -> int:
+        """Take the next packet, and return how many bytes were passed over to reach it."""
+        if packet.pts is not None:
+            end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+            self.longest_step = max(self.longest_step, end - self.seconds) if self.seconds else 0.0
+            self.seconds = max(self.seconds, end)
+        if packet.pos is None:
+            return 0
+        gap = self._end and packet.pos - self._end
         if packet.pos != self._start:  # Packets of sound can share a block.
             self._start = self._end = packet.pos
         self._end += packet.size + sum(side.data_size for side in packet.iter_sidedata())
-        return late and far
+        return gap
 
 
 def _is_cut_short(stream: Any, progress: _Progress) -> bool:
     container, reached = stream.container, progress.seconds + 2 * progress.longest_step
     match format_name(stream):
         case "mov" | "cine":
-            return any(entry.pos + entry.size > container.size for entry in stream.index_entries)
+            if any(entry.pos + entry.size > container.size for entry in stream.index_entries):
+                return True
+            # A fragmented MP4 states no length. FFmpeg stops at a fragment that it cannot read.
+            if format_name(stream) != "mov" or stream.frames >= len(stream.index_entries):
+                return False
+            ends = [e.pos + e.size for each in container.streams for e in each.index_entries]
+            return container.size - max(ends) > _MOST_FRAGMENT_INDEX * (len(ends) + 8)
         case "avi":
             return reached < stream.frames * stream.time_base
         case "matroska" | "flv":
@@ -115,21 +121,16 @@ def _is_cut_short(stream: Any, progress: _Progress) -> bool:
 
 
 def _on_one_clock(packets: Iterator[tuple[Any, bool]]) -> Iterator[tuple[Any, bool]]:
-    """Where the clock starts afresh, as it does in two joined files, go on with the old one."""
-    offset, next_dts, next_pts, last_step = 0, None, 0, math.inf
-    position = 0
+    """Where the clock goes back, as it does in two joined files, go on with the old one."""
+    offset = position = 0
+    next_dts = next_pts = -math.inf
     for packet, damaged in packets:
         if (packet.pos or position) < position:
             continue  # The last packet before a stream was renumbered comes only at the very end.
         position = packet.pos or position
         if None not in (packet.pts, packet.dts):
-            if next_dts is not None:
-                step = (packet.dts + offset - next_dts) * packet.time_base
-                # In a time lapse, every step is long.
-                if -_LONGEST_STEP_BACK <= step <= max(_LONGEST_STEP_FORWARD, 2 * last_step):
-                    last_step = step
-                else:
-                    offset, damaged = max(next_dts - packet.dts, next_pts - packet.pts), True
+            if (next_dts - packet.dts - offset) * packet.time_base > _LONGEST_STEP_BACK:
+                offset, damaged = max(next_dts - packet.dts, next_pts - packet.pts), True
             end = offset + (packet.duration or 0)
             next_dts, next_pts = packet.dts + end, max(next_pts, packet.pts + end)
         _shift(packet, offset)

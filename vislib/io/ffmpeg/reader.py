@@ -31,6 +31,7 @@ class _Index(NamedTuple):
     length: int | None
     stamps: list[int]
     keys: list[tuple[int, int]]
+    whole: bool = False
 
 
 class VideoFile:
@@ -43,7 +44,10 @@ class VideoFile:
             self._seekable = format_name(stream) in _SEEKS_EXACTLY
             known = probe(stream)
         if known is None:
-            raise OSError(f"{path} has no frame that can be decoded; copy or export it again")
+            raise OSError(
+                f"{path} has frames that are damaged, or over the limit of {limits.VIDEO_PIXELS:,} "
+                "pixels; copy it again, or export it at a smaller size"
+            )
         limits.require_pixels(path, known.layout.width, known.layout.height, limits.VIDEO_PIXELS)
         self._known, self.levels = known, known.layout.levels
         steps = [later - earlier for earlier, later in pairwise(known.stamps)]
@@ -66,12 +70,13 @@ class VideoFile:
         step = 1 / (self.rate or 1)
         time, fault = -step, None
         for number, picture in self._numbered(numbers.start):
+            before = time
             if origin is None or picture.stamp is None:
                 time += step
             else:
                 time = float((picture.stamp - origin) * self._tick)
             # Later pictures are built from a damaged one, up to the next key frame.
-            if picture.damaged or (number == 0 and self._known.opening_lost):
+            if picture.damaged or time < before or (number == 0 and self._known.opening_lost):
                 fault = fault or Fault(number, time)
             elif picture.frame.key_frame:
                 fault = None
@@ -86,7 +91,9 @@ class VideoFile:
         if (key := self._key_before(start)) is not None:
             with open_stream(self._path) as stream:
                 stream.container.seek(key, stream=stream)
-                pictures, stamps = decode(stream, self._known), self._index.stamps
+                # The packet that ends last, such as a subtitle, may lie before the key frame.
+                pictures = decode(stream, self._known, check_end=not self._index.whole)
+                stamps = self._index.stamps
                 first = next(pictures, None)
                 # A damaged key frame, or one that needs some frames to recover, comes too late.
                 if first and first.stamp is not None and first.stamp <= stamps[start]:
@@ -101,7 +108,7 @@ class VideoFile:
         """Where to seek to for this frame, or None if it must be read from the beginning."""
         if not (number and self._seekable and self._known.one_a_packet and self._known.has_pts):
             return None
-        _, stamps, keys = self._index
+        _, stamps, keys, _ = self._index
         if number >= len(stamps):
             return None
         earlier = bisect_right(keys, stamps[number], key=lambda key: key[0])
@@ -109,7 +116,7 @@ class VideoFile:
 
     @cached_property
     def _index(self) -> _Index:
-        length, stamps, keys = 0, set(), []
+        length, stamps, keys, whole = 0, set(), [], False
         with open_stream(self._path) as stream, suppress(EOFError, av.FFmpegError):
             for place, (packet, damaged) in enumerate(video_packets(stream)):
                 if damaged and not self._seekable:
@@ -120,7 +127,8 @@ class VideoFile:
                 if packet.is_keyframe and packet.pts is not None:
                     dts = packet.pts if packet.dts is None else packet.dts
                     keys.append((packet.pts, min(packet.pts, dts)))
+            whole = True
         # Stamps that are missing, repeated or out of order do not say which frame is which.
         if len(stamps - {None}) < length or keys != sorted(keys):
             return _Index(length, [], [])
-        return _Index(length, sorted(stamps), keys)
+        return _Index(length, sorted(stamps), keys, whole)

@@ -1,13 +1,17 @@
 """Maps of the sum of absolute differences, which no FFT can supply."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from vislib.compiled import compiled, inlined
 from vislib.matching._fast.correlator import RUN, TAPS, eight, in_eights, run_length, tap_offsets
 from vislib.matching._fast.plans import Plan, direct_plan
 from vislib.matching._fast.tiles import load_tile, map_by_tiles, map_dtype
-from vislib.matching.scores import exact_scores
-from vislib.matching.template import Template
+from vislib.matching.scores import sad
+
+if TYPE_CHECKING:
+    from vislib.matching.template import Template
 
 # So many differences of at most 255 fit in 16 bits.
 _BATCH = 256
@@ -15,7 +19,7 @@ _BATCH = 256
 _GRID = 4
 
 
-def difference_map(image: np.ndarray, template: Template) -> np.ndarray:
+def difference_map(image: np.ndarray, template: "Template") -> np.ndarray:
     """SAD at every position."""
     plan = direct_plan(image.shape, template.weights.shape)
     weights = np.broadcast_to(template.weights, template.planes.shape).ravel()
@@ -44,7 +48,7 @@ def difference_map(image: np.ndarray, template: Template) -> np.ndarray:
     return map_by_tiles(image, template.weights.shape, plan, map_dtype(image, template), fill)
 
 
-def _narrowest_dtype(image: np.ndarray, template: Template) -> type:
+def _narrowest_dtype(image: np.ndarray, template: "Template") -> type:
     """The narrower the numbers, the more of them the processor handles at once."""
     values = template.values
     if image.dtype == np.uint8 and template.whole and template.fits_bytes:
@@ -54,7 +58,7 @@ def _narrowest_dtype(image: np.ndarray, template: Template) -> type:
     return np.float32 if np.array_equal(values, values.astype(np.float32)) else np.float64
 
 
-def differences_up_to(image: np.ndarray, template: Template, limit: float | None) -> np.ndarray:
+def differences_up_to(image: np.ndarray, template: "Template", limit: float | None) -> np.ndarray:
     """A SAD map that is right wherever SAD is at most `limit`, and above `limit` elsewhere.
 
     With no limit it is right at the best position. Over any block of pixels,
@@ -65,7 +69,7 @@ def differences_up_to(image: np.ndarray, template: Template, limit: float | None
     bounds = _lower_bounds(image, template)
     if limit is None:
         y, x = divmod(int(bounds.argmin()), bounds.shape[1])
-        limit = float(exact_scores(image, template, [x], [y])[0])
+        limit = float(template.scores_at(image, [x], [y])[0])
     # The margin covers the rounding of the block sums.
     largest = 255.0 if image.dtype == np.uint8 else max(float(image.max()), -float(image.min()))
     margin = (1e-6 if bounds.dtype == np.float32 else 1e-11) * template.values.size * largest
@@ -74,11 +78,11 @@ def differences_up_to(image: np.ndarray, template: Template, limit: float | None
     if len(hopeful) * (30 if image.dtype == np.uint8 else 8) > bounds.size:
         return difference_map(image, template)
     ys, xs = np.divmod(hopeful, bounds.shape[1])
-    bounds[ys, xs] = exact_scores(image, template, xs, ys)
+    bounds[ys, xs] = template.scores_at(image, xs, ys)
     return bounds
 
 
-def _lower_bounds(image: np.ndarray, template: Template) -> np.ndarray:
+def _lower_bounds(image: np.ndarray, template: "Template") -> np.ndarray:
     h, w = (side // _GRID for side in template.weights.shape)
     blocks = template.planes[:, : h * _GRID, : w * _GRID].reshape(-1, _GRID, h, _GRID, w)
     block_sums = blocks.sum(axis=(0, 2, 4))
@@ -182,5 +186,5 @@ def _add_differences(
             for x in range(count):
                 total = pixels.dtype.type(0)
                 for tap in range(TAPS):
-                    total += w[tap] * abs(T[tap] - I[at[tap] + x])
+                    total += w[tap] * sad(T[tap], I[at[tap] + x])
                 sums[x] += total

@@ -1,17 +1,20 @@
-"""Cutting an image into overlapping tiles, so that memory stays small and cores can share."""
+"""Cutting an image into overlapping tiles (overlap-save), to spare memory and share cores."""
 
 from collections.abc import Callable
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vislib.compiled import compiled, inlined
 from vislib.matching._fast.plans import Plan
-from vislib.matching.template import Template
 from vislib.parallel import in_strips
 
+if TYPE_CHECKING:
+    from vislib.matching.template import Template
 
-def map_dtype(image: np.ndarray, template: Template) -> type:
+
+def map_dtype(image: np.ndarray, template: "Template") -> type:
     """float32 wherever it is enough: a map half the size is also quicker to write."""
     if template.normalised:
         return np.float64 if image.dtype == np.float64 else np.float32
@@ -39,7 +42,7 @@ def map_by_tiles(
             if draft is not part:
                 part[:] = draft
 
-    in_strips(work, len(corners), seconds=plan.seconds)
+    in_strips(work, len(corners), size=image.size)
     return scores
 
 
@@ -76,27 +79,3 @@ def _split(
     for j in range(count):
         for c in range(channels):
             tile[c, i, j] = row[channels * j + c] - levels[c]
-
-
-def repeated_windows(image: np.ndarray, x: int, y: int, shape: tuple, window: tuple) -> np.ndarray:
-    """Which windows of a part of the map hold just the same pixels as their left neighbour."""
-    h, w, channels = window
-    crop = image[y : y + shape[0] + h - 1, x : x + shape[1] + w - 1]
-    repeated = np.zeros(shape, bool)
-    _mark_repeats((crop[:, 1:] == crop[:, :-1]).reshape(len(crop), -1), h, w, channels, repeated)
-    return repeated
-
-
-@compiled
-def _mark_repeats(same: np.ndarray, h: int, w: int, channels: int, repeated: np.ndarray) -> None:
-    even_rows = np.zeros(repeated.shape[1], np.int64)
-    for i in range(len(same)):
-        run = 0
-        for j in range(same.shape[1] // channels):
-            for k in range(j * channels, (j + 1) * channels):
-                run = run + 1 if same[i, k] else 0
-            u = j - w + 2
-            if u > 0:
-                even_rows[u] = even_rows[u] + 1 if run >= w * channels else 0
-                if even_rows[u] >= h:
-                    repeated[i - h + 1, u] = True

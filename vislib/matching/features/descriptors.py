@@ -1,4 +1,9 @@
-"""Features: points of a picture, each with a vector that describes its surroundings."""
+"""Features: points of a picture, each with a descriptor of its surroundings.
+
+The patch descriptor of section 3.3 is ``d = (t − t̄) / ‖t − t̄‖`` (3.4), after Brown, Szeliski and
+Winder, "Multi-image matching using multi-scale oriented patches", 2005. SIFT, of section 3.8, is
+Lowe's, 2004, in the RootSIFT form of Arandjelović and Zisserman, 2012.
+"""
 
 import math
 
@@ -8,11 +13,12 @@ from skimage.feature import SIFT
 from skimage.transform import downscale_local_mean
 
 from vislib.arguments import as_points, number, one_of, whole_number
-from vislib.compiled import compiled
-from vislib.image import as_image, find_corners
-from vislib.image.corners import single_precision_grey
-from vislib.image.derivatives import gaussian_window, smooth
-from vislib.image.sampling import resample_area
+from vislib.image import find_corners
+from vislib.image._fast.smoothing import smooth
+from vislib.image.checks import as_image
+from vislib.image.derivatives import gaussian_window
+from vislib.image.grey import normalised_grey
+from vislib.image.sampling import sample_at
 from vislib.result import Result
 
 FEATURE_METHODS = ("sift", "patch")
@@ -72,7 +78,7 @@ def extract_features(image: ArrayLike, method: str = "sift") -> Features:
     """
     image = as_image(image)
     if one_of(method, "method", FEATURE_METHODS) == "sift":
-        return _sift(single_precision_grey(image)[0])
+        return _sift(*normalised_grey(image)[0])
     points = find_corners(image, count=_PATCH_COUNT, spacing=5, quality=1e-4, method="harris")
     radii = np.full(len(points), _PATCH_SIZE * _PATCH_STEP / 2)
     descriptors = describe_patches(image, points)
@@ -107,22 +113,16 @@ def describe_patches(
     """
     points, size = as_points(points), whole_number(size, "size", at_least=2, at_most=256)
     step = number(step, "step", above=0, at_most=1000)
-    grey = smooth(single_precision_grey(as_image(image))[0], gaussian_window(step / 2))
-    patches = np.empty((len(points), size, size, 1), np.float32)
-    _fill_patches(grey[..., None], points, size * step, patches)
-    d = patches.reshape(len(points), size * size)
+    (grey,), _ = normalised_grey(as_image(image))
+    x, y = points.T[:, :, None, None]
+    offsets = step * (np.arange(size) - (size - 1) / 2)
+    blurred = smooth(grey, gaussian_window(step / 2))[..., None]
+    d = sample_at(blurred, x + offsets, y + offsets[:, None]).reshape(len(points), size * size)
     rounding = 1e-6 * size * np.abs(d[:, :1])
     d -= d[:, :1].copy()  # A large offset would otherwise leave its rounding error in the mean.
     d -= d.mean(axis=1, keepdims=True)
     length = np.linalg.norm(d, axis=1, keepdims=True)
-    return d / np.where(length > rounding, length, np.inf)
-
-
-@compiled
-def _fill_patches(grey: np.ndarray, points: np.ndarray, side: float, patches: np.ndarray) -> None:
-    for n in range(len(points)):
-        x, y = points[n, 0] - (side - 1) / 2, points[n, 1] - (side - 1) / 2
-        resample_area(grey, x, y, side, side, patches[n], np.bool_(False))
+    return d / np.where(length > rounding, length, np.inf)  # (3.4)
 
 
 def _sift(grey: np.ndarray) -> Features:

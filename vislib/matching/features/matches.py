@@ -1,4 +1,4 @@
-"""Matching two pictures by their features."""
+"""Feature matching: describe two pictures, pair the features, and fit a homography (chapter 03)."""
 
 from dataclasses import field
 
@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of
-from vislib.image import as_image
+from vislib.image.checks import as_image
 from vislib.matching.features.descriptors import FEATURE_METHODS, Features, extract_features
-from vislib.matching.features.homography import fit_homography
-from vislib.matching.features.projection import apply_homography
+from vislib.matching.features.homography import apply_homography, fit_homography
 from vislib.matching.features.ratio_test import match_descriptors
-from vislib.result import Result
+from vislib.result import Outcome
 
 
-class FeatureMatches(Result):
+class FeatureMatches(Outcome):
     """The points that two pictures share, and the homography between them if there is one.
 
     Attributes
@@ -25,8 +24,8 @@ class FeatureMatches(Result):
         The matches that the homography explains. All false if there is none.
     homography : (3, 3) float array or None
         From the first picture to the second.
-    reason : str or None
-        Why there is no homography.
+    found, reason
+        Whether there is a homography and, if not, why.
     first, second : Features
         Pass either to `match_features` in place of its picture to save extracting it again.
     """
@@ -35,7 +34,6 @@ class FeatureMatches(Result):
     second_points: np.ndarray
     inliers: np.ndarray
     homography: np.ndarray | None
-    reason: str | None
     first: Features = field(repr=False)
     second: Features = field(repr=False)
 
@@ -104,7 +102,7 @@ def match_features(
     if not len(a) or not len(b):
         name = "second" if len(a) else "first"
         reason = f"the {name} picture has no features: it is too flat or too small"
-    return FeatureMatches(p, q, fit.inliers, fit.homography, reason, a, b)
+    return FeatureMatches(p, q, fit.inliers, fit.homography, a, b, reason=reason)
 
 
 def _features_of(given: dict[str, ArrayLike | Features], method: str | None) -> list[Features]:

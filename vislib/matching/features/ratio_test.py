@@ -1,10 +1,14 @@
-"""Pairing descriptors: the nearest neighbour, kept only if it is clearly the nearest."""
+"""Nearest-neighbour matching with Lowe's ratio test: keep a pair only if it is clearly the best::
+
+    d₁ ≤ 0.8 d₂      (3.6)
+
+Section 3.4. Lowe, "Distinctive image features from scale-invariant keypoints", 2004.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number, real_array, require_finite
-from vislib.compiled import compiled
 from vislib.result import Result
 
 # The table of distances is made this many entries at a time, so memory stays small.
@@ -61,14 +65,10 @@ def match_descriptors(first: ArrayLike, second: ArrayLike, *, ratio: float = 0.8
     unit = float(max(a.max(), -a.min(), b.max(), -b.min())) or 1.0
     a, b = (np.ascontiguousarray(rows / unit, np.float32) for rows in (a, b))
 
-    nearest, d = np.empty(len(a), np.int64), np.empty((len(a), 2))
-    halves = np.einsum("ij,ij->i", b, b) / 2
-    block = max(_BLOCK_ENTRIES // len(b), 64)
-    for start in range(0, len(a), block):
-        rows = slice(start, start + block)
-        _two_nearest(a[rows], b, a[rows] @ b.T, halves, nearest[rows], d[rows])
+    blocks = np.array_split(a, 1 + len(a) // max(_BLOCK_ENTRIES // len(b), 64))
+    nearest, d = map(np.concatenate, zip(*(_two_nearest(rows, b) for rows in blocks), strict=True))
     ratios = np.divide(d[:, 0], d[:, 1], out=np.ones(len(a)), where=d[:, 1] > 0)
-    kept = np.flatnonzero(ratios <= ratio)
+    kept = np.flatnonzero(ratios <= ratio)  # (3.6)
     return Pairs(kept, nearest[kept], unit * d[kept, 0], ratios[kept])
 
 
@@ -80,30 +80,13 @@ def _as_descriptors(value: ArrayLike, name: str) -> np.ndarray:
     return rows
 
 
-@compiled
-def _two_nearest(
-    a: np.ndarray,
-    b: np.ndarray,
-    dots: np.ndarray,
-    halves: np.ndarray,
-    nearest: np.ndarray,
-    distances: np.ndarray,
-) -> None:
-    """``‖a − b‖² = ‖a‖² + 2 (‖b‖² / 2 − a·b)``, so the bracket alone ranks the rows of `b`."""
-    for i in range(len(a)):
-        best = runner_up = 0
-        least = next_least = np.float32(np.inf)
-        for j in range(len(b)):
-            rank = halves[j] - dots[i, j]
-            if rank < next_least:
-                if rank < least:
-                    best, least, runner_up, next_least = j, rank, best, least
-                else:
-                    runner_up, next_least = j, rank
-        # The subtraction above loses small distances, so measure these two directly.
-        d1 = d2 = np.float32(0)
-        for k in range(a.shape[1]):
-            d1 += (a[i, k] - b[best, k]) ** 2
-            d2 += (a[i, k] - b[runner_up, k]) ** 2
-        nearest[i] = best if d1 <= d2 else runner_up
-        distances[i, 0], distances[i, 1] = np.sqrt(min(d1, d2)), np.sqrt(max(d1, d2))
+def _two_nearest(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of `a`, its nearest row of `b`, and the distances d₁ and d₂."""
+    # ‖a − b‖² = ‖a‖² + 2 (‖b‖² / 2 − a·b), so the bracket alone ranks the rows of b.
+    ranks, rows = np.einsum("ij,ij->i", b, b) / 2 - a @ b.T, np.arange(len(a))
+    best = ranks.argmin(axis=1)
+    ranks[rows, best] = np.inf
+    pair = np.column_stack([best, ranks.argmin(axis=1)])
+    # That subtraction loses small distances, so measure these two directly.
+    distances = np.linalg.norm(a[:, None] - b[pair], axis=2).astype(float)
+    return pair[rows, distances.argmin(axis=1)], np.sort(distances, axis=1)

@@ -12,6 +12,7 @@ from vislib.density._fast.votes import (
     look_up,
 )
 from vislib.density.kernels import EPANECHNIKOV
+from vislib.image.integral import box_sum, integral_image
 
 _SCORING_GRID, _SIMILARITY_GRID = 96, 16
 
@@ -50,19 +51,13 @@ def contrasts(
     ys, down = _spanning_line(boxes, np.int64(1), ring, frame.shape[0])
     if xs.size == 0 or ys.size == 0:
         return scores
-    values = look_up(frame, xs, ys, likelihood, bins, np.bool_(False))
-    table = np.zeros((ys.size + 1, xs.size + 1))
-    for i in range(ys.size):
-        running = 0.0
-        for j in range(xs.size):
-            running += values[i, j]
-            table[i + 1, j + 1] = table[i, j + 1] + running
+    table = integral_image(look_up(frame, xs, ys, likelihood, bins, np.bool_(False)))
     for n in range(len(boxes)):
         a, b = boxes[n, 2] / across / 2, boxes[n, 3] / down / 2  # half sides, in cells
         cx = (boxes[n, 0] - 0.5 - xs[0]) / across + 0.5 + a
         cy = (boxes[n, 1] - 0.5 - ys[0]) / down + 0.5 + b
-        inner, inner_area = _box_sum(table, cx, cy, a, b)
-        outer, outer_area = _box_sum(table, cx, cy, ring * a, ring * b)
+        inner, inner_area = box_sum(table, cx, cy, a, b)
+        outer, outer_area = box_sum(table, cx, cy, ring * a, ring * b)
         # A box that has mostly left the frame cannot score well on the sliver that remains.
         scores[n] = inner / max(inner_area, 2 * a * b, 1e-9)
         scores[n] -= (outer - inner) / max(outer_area - inner_area, 1e-3)
@@ -80,22 +75,3 @@ def _spanning_line(boxes: np.ndarray, axis: int, ring: float, size: int) -> tupl
         smallest = min(smallest, length)
     stride = min(grid_stride(high - low, _SCORING_GRID), grid_stride(smallest, 8))
     return grid_line(low, high - low, stride, size), stride
-
-
-@compiled
-def _box_sum(table: np.ndarray, cx: float, cy: float, a: float, b: float) -> tuple[float, float]:
-    """The sum over a box from a summed-area table, and the area of the box that lies on it."""
-    rows, columns = table.shape[0] - 1.0, table.shape[1] - 1.0
-    left, right = min(max(cx - a, 0.0), columns), min(max(cx + a, 0.0), columns)
-    top, bottom = min(max(cy - b, 0.0), rows), min(max(cy + b, 0.0), rows)
-    total = _corner(table, right, bottom) - _corner(table, left, bottom)
-    total -= _corner(table, right, top) - _corner(table, left, top)
-    return total, (right - left) * (bottom - top)
-
-
-@compiled
-def _corner(table: np.ndarray, x: float, y: float) -> float:
-    i, j = min(int(y), table.shape[0] - 2), min(int(x), table.shape[1] - 2)
-    upper = table[i, j] + (x - j) * (table[i, j + 1] - table[i, j])
-    lower = table[i + 1, j] + (x - j) * (table[i + 1, j + 1] - table[i + 1, j])
-    return upper + (y - i) * (lower - upper)

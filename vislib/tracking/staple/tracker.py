@@ -1,15 +1,21 @@
-"""The default tracker: a correlation filter joined with a colour model, and a wider search."""
+"""The default tracker: Staple's mixture of DSST and a colour model, with a wider search::
+
+    score(u) = (1 − α) r(u) + α c(u)      (12.10)
+
+Sections 12.7 and 12.8. Bertinetto, Valmadre, Golodetz, Miksik and Torr, "Staple: complementary
+learners for real-time tracking", 2016.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number
 from vislib.geometry import Box
+from vislib.image.peaks import subpixel_peak
 from vislib.tracking.boxes import kept_near
 from vislib.tracking.colour_model import ColourModel
 from vislib.tracking.dsst import EXPECTED_PEAK, CorrelationTracker, Detection
 from vislib.tracking.loss import LossMonitor
-from vislib.tracking.peaks import subpixel_peak
 from vislib.tracking.staple.side_fit import SideFit
 from vislib.tracking.staple.wide_search import next_tile
 

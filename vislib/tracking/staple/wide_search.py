@@ -4,7 +4,7 @@ import numpy as np
 
 from vislib.geometry import Box
 from vislib.tracking.boxes import mean_side
-from vislib.tracking.position_filter import PositionFilter, quick_shape
+from vislib.tracking.dsst import PositionFilter, quick_shape
 
 # How far the target may have gone, in its own mean sides: at once, and with each further frame.
 FIRST_REACH, REACH_A_FRAME = 1.0, 0.25

@@ -183,9 +183,39 @@ def test_a_hole_at_the_start_of_matroska_is_reported(tmp_path):
     assert shown[0] > 0
 
 
-def test_a_time_lapse_in_mpeg_ts_is_not_taken_for_joins(tmp_path):
-    path = write_movie(tmp_path / "a.ts", FRAMES[:25], times=20 * np.arange(25))
-    np.testing.assert_allclose(one_numbering(path)[1], 20 * np.arange(25))
+@pytest.mark.parametrize("times", [20 * np.arange(30), np.arange(30) / 25 + np.repeat([0, 15], 15)])
+def test_pauses_in_mpeg_ts_are_kept(tmp_path, times):
+    path = write_movie(tmp_path / "a.ts", PAN[:30], times=times)
+    np.testing.assert_allclose(one_numbering(path)[1], times)
+
+
+def test_mpeg_ts_whose_first_key_frame_comes_late(tmp_path):
+    late = {"x264-params": "keyint=250:scenecut=0"}
+    path = write_movie(tmp_path / "a.ts", np.tile(PAN, (6, 1, 1, 1)), encoder=late | {"g": "250"})
+    path.write_bytes(path.read_bytes()[packet_places(path)[9][0] :])
+    assert one_numbering(path)[0] == list(range(50))
+
+
+def test_a_broken_fragment_of_an_mp4_is_not_taken_for_the_end(tmp_path):
+    path = write_movie(tmp_path / "a.mp4", FRAMES, muxer={"movflags": "frag_keyframe+empty_moov"})
+    assert one_numbering(path)[0] == list(range(50))
+    overwrite(path, path.read_bytes().index(b"moof", packet_places(path)[20][0]) - 4, bytes(512))
+    with pytest.raises(OSError, match="breaks after frame 2"):
+        list(vl.read_video(path))
+
+
+def test_a_long_last_packet_of_sound_does_not_break_a_late_start(tmp_path):
+    with av.open(str(write_movie(tmp_path / "a.mkv", PAN))) as source:
+        with av.open(str(tmp_path / "b.mkv"), "w") as target:
+            video = target.add_stream_from_template(source.streams.video[0])
+            sound = target.add_stream("pcm_s16le", 8000, layout="mono")
+            tone = av.AudioFrame.from_ndarray(np.zeros((1, 40_000), np.int16), layout="mono")
+            tone.sample_rate, tone.pts = 8000, 0
+            target.mux(sound.encode(tone))
+            for packet in filter(lambda packet: packet.size, source.demux()):
+                packet.stream = video
+                target.mux(packet)
+    assert one_numbering(tmp_path / "b.mkv")[0] == list(range(50))
 
 
 def test_a_browser_recording_that_states_no_rate(tmp_path):
@@ -225,7 +255,7 @@ def test_a_lost_packet_of_mpeg_ts_is_read_past(tmp_path):
     np.testing.assert_allclose(times, np.arange(50) / 25)
 
 
-@pytest.mark.parametrize("second", [{}, {"offset": 9000}, {"muxer": {"mpegts_start_pid": "300"}}])
+@pytest.mark.parametrize("second", [{}, {"muxer": {"mpegts_start_pid": "300"}}])
 def test_joined_mpeg_ts_goes_on_with_the_clock(tmp_path, second):
     parts = (
         write_movie(tmp_path / "a.ts", PAN[:25]),

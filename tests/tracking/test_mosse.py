@@ -5,11 +5,11 @@ import pytest
 
 import vislib as vl
 from benchmarks.plain_features import literal_features
-from vislib.image.sampling import resample_area
+from vislib.image._fast.area_resampling import resample_area
+from vislib.image.peaks import subpixel_peak
 from vislib.tracking import RidgeFilter, gradient_features
+from vislib.tracking.dsst import PositionFilter
 from vislib.tracking.mosse import gaussian_label
-from vislib.tracking.peaks import subpixel_peak
-from vislib.tracking.position_filter import PositionFilter
 from vislib.tracking.staple.wide_search import next_tile
 
 PHOTO = vl.data.photo("astronaut")
@@ -96,7 +96,7 @@ def test_edge_channels_ignore_gain_and_offset_and_joined_ones_ignore_sign():
 
 def averaged(box, shape):
     patch = np.empty((*shape, 3), np.float32)
-    resample_area(PHOTO, *map(float, box), patch, True)
+    resample_area(PHOTO, *map(float, box), patch)
     return patch
 
 

@@ -12,9 +12,8 @@ from literal_scores import literal_map
 import vislib as vl
 from vislib import parallel
 from vislib.matching import METHODS
-from vislib.matching._fast import expanded_scores as products
+from vislib.matching._fast import expanded_scores
 from vislib.matching._fast.plans import Plan
-from vislib.matching.scores import exact_scores
 from vislib.matching.template import prepare
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -60,7 +59,8 @@ def test_any_dtype_and_layout_and_inputs_are_left_alone(method, dtype):
 @pytest.mark.parametrize("plan", [Plan(1, (16, 71), 0), Plan(1, (25, 23), 1), Plan(1, (32, 24), 2)])
 @pytest.mark.parametrize("mask", [None, np.tri(9, 12)])
 def test_tiles_join_without_seams_on_several_threads(monkeypatch, method, plan, mask):
-    monkeypatch.setattr(products, "cheapest_plan", lambda *shapes: plan)
+    monkeypatch.setattr(expanded_scores, "cheapest_plan", lambda *shapes: plan)
+    monkeypatch.setattr(parallel, "_VALUES_WORTH_A_THREAD", 1)
     image = noise((60, 71, 3))
     with parallel.threads(3):
         assert_literal(image, image[20:29, 11:23], method, mask)
@@ -173,7 +173,8 @@ def test_exact_scores_do_not_depend_on_the_order_of_the_windows(seed, channels):
     image = (rng.random((9, 30, channels)) < 0.03) + (rng.random((9, 1, channels)) < 0.2) * 2
     template = noise((3, 6, channels))
     ys, xs = rng.integers(0, (7, 25), (60, 2)).T
-    scores = exact_scores(*prepare(image.astype(np.uint8), template, "zncc", None), xs, ys)
+    pixels, checked = prepare(image.astype(np.uint8), template, "zncc", None)
+    scores = checked.scores_at(pixels, xs, ys)
     np.testing.assert_allclose(
         scores, literal_map(image, template, "zncc", None)[ys, xs], atol=1e-9
     )

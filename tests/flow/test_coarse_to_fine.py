@@ -7,10 +7,12 @@ import pytest
 from scipy import ndimage
 
 from vislib.data import shifted_pair, texture
-from vislib.flow._fast.filters import median, normalise_contrast, window_mean
+from vislib.flow._fast.filters import median, window_mean
 from vislib.flow._fast.grids import plan, upsample_field
 from vislib.flow._fast.warping import warp
-from vislib.flow._fast.window_sums import cell_products, solve_windows
+from vislib.flow._fast.window_sums import cell_products
+from vislib.flow.contrast import normalise_contrast
+from vislib.flow.lucas_kanade import solve_windows
 from vislib.flow.patch_match import propagate
 from vislib.flow.recipes import Recipe
 from vislib.image import gradients

@@ -16,6 +16,8 @@ from nbgrader.api import Gradebook
 
 from vislib.exercises import assignments
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 SOLUTION = re.compile(r"### BEGIN SOLUTION\n.*### END SOLUTION", re.DOTALL)
 

@@ -10,7 +10,6 @@ from scipy import ndimage
 import vislib as vl
 from vislib.data import shifted_pair, texture
 from vislib.flow._fast.patches import CORRELATION, DOUBT, align_patches, gaussian_weights
-from vislib.flow.point_status import _nearest
 from vislib.parallel import threads
 
 GRID = np.stack(np.meshgrid(*2 * [np.linspace(30, 98, 5)]), axis=-1).reshape(-1, 2)
@@ -243,15 +242,3 @@ def test_one_window_leaves_nothing_behind_for_the_next(scale):
     result = vl.track_points(*pair, np.tile(GRID, (20, 1)))
     assert_moved(result, SHIFT)
     np.testing.assert_array_equal(result.points[:25], result.points[-25:])
-
-
-@given(st.integers(1, 40), st.integers(0, 99))
-def test_the_nearest_neighbours_agree_with_all_distances(count, seed):
-    rng = np.random.default_rng(seed)
-    points, queries = rng.integers(0, 9, (count, 2)) / 1, rng.uniform(-3, 12, (9, 2))
-    points = points[np.argsort(points[:, 0])]
-    nearest = np.zeros((9, min(count, 3)), np.int64)
-    _nearest(points, queries, np.searchsorted(points[:, 0], queries[:, 0]), nearest)
-    distances = np.linalg.norm(queries[:, None] - points, axis=-1)
-    chosen = np.take_along_axis(distances, nearest, axis=1)
-    np.testing.assert_allclose(chosen, np.sort(distances)[:, :3])

@@ -1,11 +1,8 @@
-"""What the correlation filter sees: which way the edges point in each small cell."""
+"""The compiled side of `image.hog`."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled, inlined
-from vislib.image import to_uint8
-from vislib.image.sampling import resample_area
 
 CELL = 4
 DIRECTIONS = 12
@@ -15,49 +12,11 @@ _NOISE = 0.25
 # No edge counts for more than this, however strong.
 _CAP = 0.4
 # A cell's votes are its directions, one more that is direction 0 again, and then its brightness.
-_GREY = DIRECTIONS + 1
-
-
-def gradient_features(image: ArrayLike) -> np.ndarray:
-    """Histograms of gradient direction in cells of 4 × 4 pixels, ``(19, H // 4, W // 4)`` float32.
-
-    Channels 0 to 11 are twelve directions, from +x towards +y. Channels 12 to 17 join opposite
-    directions, so they stay the same when a dark background turns light. All are divided by the
-    contrast of the 3 × 3 cells around, and capped. Channel 18 is brightness less its mean.
-
-    >>> brighter_to_the_right = np.tile(np.arange(0, 160, 10, dtype=np.uint8), (16, 1))
-    >>> np.flatnonzero(gradient_features(brighter_to_the_right)[:18, 1, 1])
-    array([ 0, 12])
-    """
-    pixels = to_uint8(image)
-    if min(pixels.shape[:2]) < CELL:
-        raise ValueError(f"image has shape {np.shape(image)}; give at least {CELL} × {CELL} pixels")
-    return _describe(pixels[None].astype(np.float32))[0]
-
-
-def describe_boxes(frame: np.ndarray, boxes: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
-    """Features ``(N, 19, *shape)`` of N boxes in a checked frame, resampled to `shape` cells."""
-    rows = np.asarray(boxes, float).tolist()
-    patches = np.empty((len(rows), shape[0] * CELL, shape[1] * CELL, frame.shape[2]), np.float32)
-    for box, patch in zip(rows, patches, strict=True):
-        resample_area(frame, *box, patch, True)
-    return _describe(patches)
-
-
-def _describe(patches: np.ndarray) -> np.ndarray:
-    count, height, width, _ = patches.shape
-    rows, columns = height // CELL, width // CELL
-    features = np.empty((count, CHANNELS, rows, columns), np.float32)
-    # A rim of spare cells takes the votes that fall outside.
-    votes = np.zeros((count, rows + 3, columns + 3, _GREY + 1), np.float32)
-    _vote(patches, votes)
-    _normalise(votes, features)
-    features[:, -1] -= features[:, -1].mean(axis=(1, 2), keepdims=True)
-    return features
+GREY = DIRECTIONS + 1
 
 
 @compiled
-def _vote(patches: np.ndarray, votes: np.ndarray) -> None:
+def vote(patches: np.ndarray, votes: np.ndarray) -> None:
     """Share each pixel's gradient between its two nearest directions and four nearest cells."""
     count, height, width, channels = patches.shape
     pixels = patches.reshape(count, height, width * channels)
@@ -77,7 +36,7 @@ def _vote(patches: np.ndarray, votes: np.ndarray) -> None:
                 for at, weight in ((cell, np.float32(1) - share), (np.uint32(cell + 1), share)):
                     line[at, k] += weight * (length - later)
                     line[at, np.uint32(k + 1)] += weight * later
-                    line[at, _GREY] += weight * grey
+                    line[at, GREY] += weight * grey
             cell, share = _between_cells(i)
             upper, lower = votes[n, cell].reshape(-1), votes[n, cell + 1].reshape(-1)
             for m in range(sums.size):
@@ -132,7 +91,8 @@ def _length_and_turn(x: float, y: float) -> tuple:
 
 
 @compiled
-def _normalise(votes: np.ndarray, features: np.ndarray) -> None:
+def normalise_blocks(votes: np.ndarray, features: np.ndarray) -> None:
+    """Divide each cell by the contrast of the 3 × 3 cells around it, and cap the result."""
     count, _, rows, columns = features.shape
     half, cap = DIRECTIONS // 2, np.float32(_CAP)
     energy = np.empty((rows, columns), np.float32)
@@ -157,4 +117,4 @@ def _normalise(votes: np.ndarray, features: np.ndarray) -> None:
                     features[n, k, i, j] = min(gain * cell[k], cap)
                 for k in range(half):
                     features[n, DIRECTIONS + k, i, j] = min(gain * (cell[k] + cell[k + half]), cap)
-                features[n, CHANNELS - 1, i, j] = cell[_GREY] / (255 * CELL**2)
+                features[n, CHANNELS - 1, i, j] = cell[GREY] / (255 * CELL**2)

@@ -1,0 +1,48 @@
+"""Every method, on inputs small enough for plain Python."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+
+import vislib as vl
+
+
+def run():
+    warnings.simplefilter("error")  # An integer that overflows gives only a warning.
+    colour = vl.data.texture((36, 40, 3)).clip(0, 255).astype(np.uint8)
+    colour[:12, :14] = 200
+    grey, deep = colour[..., 0], colour.astype(np.uint16) * 200
+    found = {}
+    for name, image in {"grey": grey, "colour": colour, "deep": deep}.items():
+        part = image[10:26, 12:30]
+        for method in vl.matching.METHODS:
+            found[f"{name} {method}"] = vl.match_template(image, part, method)
+            found[f"{name} {method} mask"] = vl.match_template(
+                image, part, method, mask=np.tri(16, 18)
+            )
+            (best,) = vl.find_template(image, part, method, subpixel=True)
+            found[f"{name} {method} best"] = [*best.box, best.score]
+        found[f"{name} small"] = vl.match_template(image.astype(np.float32), image[20:24, 20:24])
+        found[f"{name} corners"] = vl.image.find_corners(image)
+        for soft in (False, True):
+            table = vl.density.colour_histogram(image, kernel="gaussian", soft=soft)
+            found[f"{name} histogram {soft}"] = table
+            found[f"{name} projection {soft}"] = vl.density.back_project(image, table, soft=soft)
+    found["every match"] = [
+        m.box for m in vl.find_template(grey, grey[20:26, 20:26], threshold=0.5)
+    ]
+    found["hues"] = vl.density.hue_bins(colour)
+    found["moments"] = vl.density.moments(grey)
+    found["modes"] = vl.density.find_modes([1, 2, 7, 8, 9], bandwidth=3).positions
+    found["gradient"] = vl.density.density_gradient([1, 2], [0, 3], bandwidth=2, kernel="gaussian")
+    pair = vl.data.shifted_pair(vl.data.texture((36, 40)), (1.5, -1))
+    found["flow"] = vl.optical_flow(*pair).vectors
+    found["points"] = vl.track_points(*pair, [(18, 18), (2, 3), (39, 1)]).points
+    volumes = vl.data.shifted_pair(vl.data.texture((9, 16, 16)), (1, 0, 0.5))
+    found["volume"] = vl.volume_flow(*volumes, iterations=1).vectors
+    frames = [colour, np.roll(colour, 1, axis=1)]
+    for method in vl.tracking.METHODS:
+        few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
+        found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
+    return found
