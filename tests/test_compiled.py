@@ -14,7 +14,8 @@ def test_results_are_the_same_without_the_compiler(tmp_path):
     found = []
     for disabled in "01":
         environment = os.environ | {"NUMBA_DISABLE_JIT": disabled}
-        code = f"import small_jobs, numpy; numpy.savez({str(tmp_path / disabled)!r}, **small_jobs.run())"
+        file = str(tmp_path / disabled)
+        code = f"import numpy, small_jobs; numpy.savez({file!r}, **small_jobs.run())"
         python(code, cwd=Path(__file__).parent, env=environment)
         found.append(dict(np.load(tmp_path / f"{disabled}.npz")))
     for name, value in found[0].items():

@@ -6,12 +6,12 @@ python -m tools.book build/book --pdf   # also build/book/vislib.pdf; needs Chro
 
 import argparse
 import inspect
+import re
 import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
 
 from sphinx.cmd.build import build_main
 
@@ -19,7 +19,8 @@ from tools.browser import chromium
 
 ROOT = Path(__file__).parent.parent
 MANUAL = ["library", "your-data", "performance", "teaching", "assignments", "contributing"]
-PACKAGES = "geometry image matching density flow tracking evaluation io data plot widgets exercises"
+LIBRARY = "geometry image matching density flow tracking evaluation io data parallel plot"
+SOURCE_LINK = re.compile(r"\]\(\.\./(vislib/[\w/]+)\.py\)")
 FRONT_PAGE = """\
 # Image matching and visual tracking
 
@@ -39,19 +40,28 @@ def gather(source: Path, *, reference: bool) -> None:
     shutil.copytree(ROOT / "docs", source / "docs")
     (source / "notebooks").mkdir()
     notebooks = sorted((ROOT / "notebooks").glob("*.ipynb"))
+    linked: list[str] = []
     for notebook in notebooks:
-        shutil.copy(notebook, source / "notebooks")
+        text = notebook.read_text(encoding="utf-8")
+        linked += SOURCE_LINK.findall(text)
+        # The printed book has no source pages, so there a link is only the file's name.
+        text = SOURCE_LINK.sub(r"](../\1.md)", text) if reference else _without_source_links(text)
+        (source / "notebooks" / notebook.name).write_text(text, encoding="utf-8")
     shutil.copytree(ROOT / "data", source / "data", ignore=_footage)
     parts = {
         "The course": [f"notebooks/{notebook.stem}" for notebook in notebooks],
         "Manual": [*(f"docs/{page}" for page in MANUAL), "data/README"],
     }
     if reference:
-        parts["API reference"] = [f"api/{package}" for package in PACKAGES.split()]
-        (source / "api").mkdir()
-        for package in PACKAGES.split():
-            page = _reference(import_module(f"vislib.{package}"), "=")
-            (source / "api" / f"{package}.rst").write_text(page, encoding="utf-8")
+        parts["The methods' source"] = [
+            _source_page(source, name) for name in dict.fromkeys(linked)
+        ]
+        parts["Library reference"] = [_page(source, n, _reference(n)) for n in LIBRARY.split()]
+        parts["The chapters' own code"] = [
+            _page(source, "figures", _chapter_modules("plot", "Each chapter's figures")),
+            _page(source, "views", _chapter_modules("widgets", "Each chapter's views")),
+            *(_page(source, name, _reference(name)) for name in ("widgets", "exercises")),
+        ]
     trees = (
         f"```{{toctree}}\n:caption: {caption}\n:maxdepth: 1\n\n" + "\n".join(pages) + "\n```\n"
         for caption, pages in parts.items()
@@ -63,26 +73,46 @@ def _footage(_folder: str, names: list[str]) -> list[str]:
     return [name for name in names if Path(name).suffix not in ("", ".md", ".txt")]
 
 
-def _reference(module: ModuleType, underline: str) -> str:
-    """A module's public functions and classes, then a section for each public submodule."""
-    title = module.__name__
+def _without_source_links(text: str) -> str:
+    return re.sub(r"\[(`[^`]+`)" + SOURCE_LINK.pattern, r"\1", text)
+
+
+def _source_page(source: Path, name: str) -> str:
+    page, code = source / f"{name}.md", (ROOT / f"{name}.py").read_text(encoding="utf-8")
+    page.parent.mkdir(parents=True, exist_ok=True)
+    title = f"{name.removeprefix('vislib/')}.py"
+    page.write_text(f"# `{title}`\n\n````python\n{code}````\n", encoding="utf-8")
+    return name
+
+
+def _page(source: Path, name: str, text: str) -> str:
+    (source / "api").mkdir(exist_ok=True)
+    (source / "api" / f"{name}.rst").write_text(text, encoding="utf-8")
+    return f"api/{name}"
+
+
+def _reference(name: str, underline: str = "=") -> str:
+    """A module's public functions and classes."""
+    module = import_module(title := f"vislib.{name}")
     blocks = [f"{title}\n{underline * len(title)}", f".. automodule:: {title}"]
     own = [n for n, x in vars(module).items() if getattr(x, "__module__", None) == title]
-    sections = []
-    for name in getattr(module, "__all__", [n for n in own if not n.startswith("_")]):
-        member = getattr(module, name)
-        if inspect.ismodule(member) and underline == "=" and _exported(module, name):
-            sections.append(_reference(member, "-"))
-        elif inspect.isclass(member):
-            blocks.append(f".. autoclass:: {title}.{name}\n   :members:")
-        elif inspect.isfunction(member):
-            blocks.append(f".. autofunction:: {title}.{name}")
-    return "\n\n".join([*blocks, *sections]) + "\n"
+    for member in getattr(module, "__all__", [n for n in own if not n.startswith("_")]):
+        if inspect.isclass(getattr(module, member)):
+            blocks.append(f".. autoclass:: {title}.{member}\n   :members:")
+        elif inspect.isfunction(getattr(module, member)):
+            blocks.append(f".. autofunction:: {title}.{member}")
+    if name == "tracking":
+        blocks.append(_reference("tracking.resampling", "-"))
+    return "\n\n".join(blocks) + "\n"
 
 
-def _exported(package: ModuleType, submodule: str) -> bool:
-    stub = Path(inspect.getfile(package)).with_suffix(".pyi")
-    return stub.exists() and f"from . import {submodule} " in stub.read_text(encoding="utf-8")
+def _chapter_modules(package: str, title: str) -> str:
+    """The submodules of `package` that the chapters use by name."""
+    text = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("notebooks/*.ipynb"))
+    used = set(re.findall(rf"{package}(?:\.| import )(\w+)", text))
+    names = sorted(used & {path.stem for path in ROOT.glob(f"vislib/{package}/*.py")})
+    sections = [_reference(f"{package}.{name}", "-") for name in names]
+    return "\n".join([f"{title}\n{'=' * len(title)}\n", *sections])
 
 
 def build(output: Path, builder: str) -> None:

@@ -37,6 +37,13 @@ def test_site_has_mathematics_stills_clips_and_search(page, tmp_path):
         assert page.locator(".cell_output img:visible").count() == figures, notebook.name
         assert "$" not in "".join(page.locator("article p").all_inner_texts()), notebook.name
 
+    page.goto((tmp_path / "notebooks" / "01_template_matching.html").as_uri())
+    page.locator("article a", has_text="matching/scores.py").click()
+    assert "def zncc(" in page.locator("article pre").inner_text()
+    for name, listed in {"figures": True, "plot": False}.items():
+        text = (tmp_path / "api" / f"{name}.html").read_text("utf-8")
+        assert ('id="vislib.plot.mean_shift.Surface"' in text) == listed
+
     page.goto((tmp_path / "notebooks" / "00_start_here.html").as_uri())
     page.locator("video").evaluate("video => video.play()")
     page.wait_for_function("document.querySelector('video').currentTime > 0.2")

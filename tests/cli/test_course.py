@@ -81,6 +81,16 @@ def test_the_folder_may_stand_anywhere_among_the_options(tmp_path, monkeypatch, 
     assert [word for word in launched[1:] if word != "--allow-root"] == options.split()
 
 
+def test_links_to_the_source_lead_to_copies_inside_the_folder(tmp_path):
+    assert copy_course(ROOT / "notebooks", tmp_path) == []
+    text = "".join(path.read_text("utf-8") for path in tmp_path.glob("*.ipynb"))
+    links = re.findall(r"\]\(([\w./]+\.py)\)", text)
+    assert "source/matching/scores.py" in links
+    for link in links:
+        original = ROOT / link.replace("source/", "vislib/")
+        assert (tmp_path / link).read_bytes() == original.read_bytes()
+
+
 def test_the_wheel_carries_the_course_and_no_solutions(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:

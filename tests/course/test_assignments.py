@@ -18,7 +18,7 @@ from vislib.exercises import assignments
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SOLUTION = re.compile(r"### BEGIN SOLUTION\n.*### END SOLUTION", re.DOTALL)
 
 # For each task, a slip that still passes the visible test.

@@ -46,7 +46,7 @@ def test_one_step_is_weighted_least_squares_with_gain_and_offset(finest):
 
     motion, report = start[None].copy(), np.empty((1, 3))
     pair = FIRST.astype(np.float32), SECOND.astype(np.float32)
-    align_patches(*pair, point[None], motion, gaussian_weights(13, 3.0), finest, 0.02, 1, report)
+    align_patches(*pair, point[None], motion, (gaussian_weights(13, 3.0), finest, 0.02, 1), report)
     np.testing.assert_allclose(motion[0], start + step, atol=1e-4)
     assert report[0, CORRELATION] == pytest.approx(rho, abs=1e-5)
     assert report[0, DOUBT] == pytest.approx(((1 - rho**2) / weakest) ** 0.5, rel=1e-3)

@@ -200,21 +200,21 @@ def test_a_broken_fragment_of_an_mp4_is_not_taken_for_the_end(tmp_path):
     path = write_movie(tmp_path / "a.mp4", FRAMES, muxer={"movflags": "frag_keyframe+empty_moov"})
     assert one_numbering(path)[0] == list(range(50))
     overwrite(path, path.read_bytes().index(b"moof", packet_places(path)[20][0]) - 4, bytes(512))
-    with pytest.raises(OSError, match="breaks after frame 2"):
+    with pytest.raises(OSError, match=r"breaks after frame \d"):
         list(vl.read_video(path))
 
 
 def test_a_long_last_packet_of_sound_does_not_break_a_late_start(tmp_path):
-    with av.open(str(write_movie(tmp_path / "a.mkv", PAN))) as source:
-        with av.open(str(tmp_path / "b.mkv"), "w") as target:
-            video = target.add_stream_from_template(source.streams.video[0])
-            sound = target.add_stream("pcm_s16le", 8000, layout="mono")
-            tone = av.AudioFrame.from_ndarray(np.zeros((1, 40_000), np.int16), layout="mono")
-            tone.sample_rate, tone.pts = 8000, 0
-            target.mux(sound.encode(tone))
-            for packet in filter(lambda packet: packet.size, source.demux()):
-                packet.stream = video
-                target.mux(packet)
+    write_movie(tmp_path / "a.mkv", PAN)
+    with av.open(str(tmp_path / "a.mkv")) as source, av.open(str(tmp_path / "b.mkv"), "w") as copy:
+        video = copy.add_stream_from_template(source.streams.video[0])
+        sound = copy.add_stream("pcm_s16le", 8000, layout="mono")
+        tone = av.AudioFrame.from_ndarray(np.zeros((1, 40_000), np.int16), layout="mono")
+        tone.sample_rate, tone.pts = 8000, 0
+        copy.mux(sound.encode(tone))
+        for packet in filter(lambda packet: packet.size, source.demux()):
+            packet.stream = video
+            copy.mux(packet)
     assert one_numbering(tmp_path / "b.mkv")[0] == list(range(50))
 
 

@@ -96,7 +96,7 @@ def test_edge_channels_ignore_gain_and_offset_and_joined_ones_ignore_sign():
 
 def averaged(box, shape):
     patch = np.empty((*shape, 3), np.float32)
-    resample_area(PHOTO, *map(float, box), patch)
+    resample_area(PHOTO, tuple(map(float, box)), patch)
     return patch
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -12,8 +13,9 @@ import typer
 from vislib.io.safe_files import is_writable, replacing
 
 FIRST_CHAPTER = "00_start_here.ipynb"
-# Holds the digest of each notebook as it was copied, which tells whether it has been changed.
+# Holds the digest of each file as it was copied, which tells whether it has been changed.
 RECORD = ".vislib-course.json"
+_LINK = re.compile(rb"\]\(\.\./vislib/([\w/]+\.py)\)")
 
 
 def lab(
@@ -73,26 +75,37 @@ def copy_course(source: Path, folder: Path) -> list[str]:
         return []
     recorded, kept = _read_record(folder / RECORD), []
     copied = dict(recorded)
-    for original in sorted(source.rglob("*.ipynb")):
-        if ".ipynb_checkpoints" in original.parts:
-            continue
-        name = original.relative_to(source).as_posix()
-        target, latest = folder / name, _digest(original)
-        present = _digest(target) if target.exists() else None
+    for name, content in _course_files(source).items():
+        target, latest = folder / name, _digest(content)
+        present = _digest(target.read_bytes()) if target.exists() else None
         changed = present not in (None, latest, copied.get(name))
-        if changed or (present and not is_writable(target)):
-            if latest not in (present, copied.get(name)):
+        # A read-only copy is complete if it has every notebook.
+        needed = present is None and name.endswith(".ipynb")
+        if changed or not (needed or is_writable(target if present else folder)):
+            if present and latest not in (present, copied.get(name)):
                 kept.append(name)
             continue
         if present != latest:
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             with replacing(target) as draft:
-                draft.write_bytes(original.read_bytes())
+                draft.write_bytes(content)
         copied[name] = latest
     if copied != recorded and is_writable(folder / RECORD):
         with replacing(folder / RECORD) as draft:
             draft.write_text(json.dumps({"format": 1, "sha256": copied}, indent=1), "utf-8")
     return kept
+
+
+def _course_files(source: Path) -> dict[str, bytes]:
+    """The notebooks and, under ``source/``, the files that they link to: Lab sees no others."""
+    files = {}
+    for notebook in sorted(source.rglob("*.ipynb")):
+        if ".ipynb_checkpoints" not in notebook.parts:
+            content = notebook.read_bytes()
+            files[notebook.relative_to(source).as_posix()] = _LINK.sub(rb"](source/\1)", content)
+            for name in map(bytes.decode, _LINK.findall(content)):
+                files[f"source/{name}"] = (Path(__file__).parents[1] / name).read_bytes()
+    return files
 
 
 def _read_record(path: Path) -> dict[str, str]:
@@ -102,5 +115,5 @@ def _read_record(path: Path) -> dict[str, str]:
         return {}  # With no record every notebook counts as changed, which loses nothing.
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -14,13 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import real_array, require_finite, whole_number
-from vislib.density._fast.votes import (
-    add_votes,
-    box_weights,
-    grid_line,
-    kernel_weights,
-    look_up,
-)
+from vislib.density._fast.votes import add_votes, box_weights, grid_line, kernel_weights, look_up
 from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
 from vislib.image import to_uint8, value_range
@@ -81,8 +75,8 @@ def colour_histogram(
     weigh = box_weights if kernel is None else partial(kernel_weights, kernel_kind(kernel))
     band = _PIXELS_IN_A_BAND // len(xs) + 1
     for some in (ys[i : i + band] for i in range(0, len(ys), band)):
-        weights = weigh(xs, some, x, y, width, height)  # k(sᵢ)
-        add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, 1.0, bins, bool(soft))
+        weights = weigh(xs, some, (x, y, width, height))  # k(sᵢ)
+        add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, bins, bool(soft))
     total = histogram.sum()  # 1 / C
     if total == 0:
         raise ValueError(f"box is {box}, whose kernel covers no pixel; move it further inside")

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.compiled import inlined
-from vislib.density._fast.votes import coverage, grid_line
+from vislib.density._fast.votes import XYWH, coverage, grid_line
 from vislib.geometry import as_box
 from vislib.image.checks import as_image
 
@@ -78,28 +78,19 @@ def moments(weights: ArrayLike, box: ArrayLike | None = None) -> Moments:
     # The small types of picture are read as they are. All others share one compiled kernel.
     dtype = inside.dtype if inside.dtype in (np.uint8, np.uint16, np.float32) else np.float64
     inside = np.ascontiguousarray(inside, dtype)
-    return Moments(*grid_moments(inside, xs, ys, 1, 1, x, y, width, height))
+    return Moments(*grid_moments(inside, xs, ys, 1, 1, (x, y, width, height)))
 
 
 @inlined
 def grid_moments(
-    values: np.ndarray,
-    xs: np.ndarray,
-    ys: np.ndarray,
-    across: int,
-    down: int,
-    x: float,
-    y: float,
-    width: float,
-    height: float,
-) -> tuple[float, float, float, float, float, float]:
+    values: np.ndarray, xs: np.ndarray, ys: np.ndarray, across: int, down: int, box: XYWH
+) -> tuple:
     """The fields of `Moments` for values on a grid with the strides `across` and `down`."""
+    x, y, width, height = box
     # Measuring from the middle of the box keeps the squares small, and so the differences exact.
     cx, cy = x + (width - 1) / 2, y + (height - 1) / 2
     share_x, share_y = coverage(xs, across, x, width), coverage(ys, down, y, height)
-    dx = np.empty(xs.size)
-    for j in range(xs.size):
-        dx[j] = xs[j] - cx
+    dx = xs - cx
     m00 = m10 = m01 = m20 = m11 = m02 = 0.0  # M_ab = Σ xᵃ yᵇ P(x, y)
     for i in range(ys.size):
         row0 = row1 = row2 = 0.0

@@ -135,5 +135,5 @@ def _fit(
 
 def _field(H: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The motion that `H` gives to each position."""
-    moved_x, moved_y = project(H, x, y)
+    moved_x, moved_y = project(H.astype(x.dtype), x, y)
     return np.stack([moved_x - x, moved_y - y], axis=-1)

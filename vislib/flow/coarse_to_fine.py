@@ -22,11 +22,9 @@ from vislib.flow.lucas_kanade import solve_windows
 from vislib.flow.patch_match import propagate
 from vislib.flow.recipes import Recipe
 from vislib.flow.validity import reliable_cells, textured_cells, valid_pixels
-from vislib.parallel import in_strips
 
 # Once contrast is normalised, any real texture has a mean squared gradient above this.
 _LEAST_STRENGTH = 0.1
-_LARGE = 1_000_000  # pixels
 
 
 def coarse_to_fine(
@@ -49,7 +47,10 @@ def coarse_to_fine(
     for level, grid in reversed(list(enumerate(grids))):
         field, coarser = upsample_field(field, coarser, grid), grid  # (9.4)
         if recipe.normalise:
-            _normalise_last([firsts, seconds], grid, rim=level == 0)
+            for pyramid in firsts, seconds:
+                pyramid[-1] = normalise_contrast(pyramid[-1], grid.contrast_radius)  # (9.9)
+                if level == 0:  # A coarse level has no rim to spare.
+                    hide_rim(pyramid[-1], grid.contrast_radius)
         briefly = recipe.economise and level == 0 and len(grids) > 1
         field, sums, damping = _refine(firsts.pop(), seconds.pop(), field, grid, recipe, briefly)
         if recipe.judge_widely and level == 1:
@@ -60,20 +61,6 @@ def coarse_to_fine(
     del sums
     vectors = upsample_field(field, grid, full)
     return vectors, valid_pixels(reliable, grid.cell, vectors)
-
-
-def _normalise_last(pyramids: list[list[np.ndarray]], grid: Grid, *, rim: bool) -> None:
-    """Normalise the contrast of each pyramid's last level. A coarse one has no `rim` to spare."""
-
-    def work(start: int, stop: int) -> None:
-        for images in pyramids[start:stop]:
-            images[-1] = normalise_contrast(images[-1], grid.contrast_radius)
-            if rim:
-                hide_rim(images[-1], grid.contrast_radius)
-
-    # Each filter shares out a large level's rows, and two such levels at once would cost memory.
-    size = pyramids[0][-1].size
-    in_strips(work, len(pyramids), size=len(pyramids) * size if size < _LARGE else 0)
 
 
 def _refine(

@@ -16,7 +16,7 @@ def endpoint_error(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> np.ndarra
     array([ 5., nan])
     """
     v, w = _vector_pair(flow, truth)
-    return _length(v - w)
+    return np.linalg.norm(v - w, axis=-1)
 
 
 def angular_error(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> np.ndarray:
@@ -36,10 +36,6 @@ def angular_error(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> np.ndarray
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i", a, b)
-
-
-def _length(a: np.ndarray) -> np.ndarray:
-    return np.sqrt(_dot(a, a))
 
 
 def _vector_pair(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -188,7 +188,7 @@ def track_on_pyramids(
             for k in reversed(range(bottom, top)):
                 motion *= 2
                 settings, report = coarse if k else fine, reports[k, rows]
-                align_patches(firsts[k], seconds[k], where[rows] / 2**k, motion, *settings, report)
+                align_patches(firsts[k], seconds[k], where[rows] / 2**k, motion, settings, report)
                 moves[top - 1 - k, rows] = motion * 2**k
 
         in_strips(work, len(where), size=len(moves) * len(where) * window**2)
@@ -202,8 +202,8 @@ def track_on_pyramids(
         moves[1:-own] = descend(middles, np.zeros_like(middles), levels, own)[0][:, owner]
     moves[-own:], reports = descend(points, moves[-own - 1], own, 0)
     path = points + moves
-    ends, codes, report = path[-1].copy(), np.empty(count, np.int64), reports[0]
-    judge(points, ends, path[-2], reports, *firsts[0].shape, codes)
+    ends, report = path[-1].copy(), reports[0]
+    codes = judge(points, path, reports, firsts[0].shape)
     retry_from_neighbours(firsts[0], seconds[0], fine, points, ends, report, codes)
     correlation = np.where(np.isnan(report[:, CORRELATION]), 0.0, report[:, CORRELATION])
     reasons, doubt = np.array(REASONS)[codes], report[:, DOUBT].copy()

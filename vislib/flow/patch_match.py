@@ -30,28 +30,19 @@ def propagate(
     """
     grid, vectors = field.shape[:3], field.reshape(-1, field.shape[3])
     costs = np.full(len(vectors), -1, np.float32)  # worked out when first needed
-    pictures = first.ravel(), second.ravel(), first.shape[:3]
+    scene = first.ravel(), second.ravel(), first.shape[:3], cell, radius, grid
     for axis in (2, 1, 0):
         if grid[axis] > 1:
-            sweep = partial(_sweep, *pictures, vectors, costs, grid, cell, radius, axis)
+            sweep = partial(_sweep, scene, vectors, costs, axis)
             in_strips(sweep, costs.size // grid[axis], size=first.size + second.size)
 
 
 @compiled
 def _sweep(
-    first: np.ndarray,
-    second: np.ndarray,
-    shape: PerAxis,
-    vectors: np.ndarray,
-    costs: np.ndarray,
-    grid: PerAxis,
-    cell: PerAxis,
-    radius: PerAxis,
-    axis: int,
-    start: int,
-    stop: int,
+    scene: tuple, vectors: np.ndarray, costs: np.ndarray, axis: int, start: int, stop: int
 ) -> None:
     """Each line of cells along `axis` is independent of the others."""
+    grid = scene[-1]
     n, length = vectors.shape[1], grid[axis]
     stride = (grid[1] * grid[2], grid[2], 1)[axis]
     for line in range(start, stop):
@@ -65,10 +56,9 @@ def _sweep(
                 gap += abs(vectors[here, 2] - vectors[neighbour, 2])
             if gap < _SAME_VALLEY:
                 continue
-            place = here // (grid[1] * grid[2]), here // grid[2] % grid[1], here % grid[2]
             if costs[here] < 0:
-                costs[here] = patch_cost(first, second, shape, place, cell, radius, vectors[here])
-            cost = patch_cost(first, second, shape, place, cell, radius, vectors[neighbour])
+                costs[here] = patch_cost(scene, here, vectors[here])
+            cost = patch_cost(scene, here, vectors[neighbour])
             if cost < costs[here]:  # never true for NaN
                 costs[here] = cost
                 for c in range(n):

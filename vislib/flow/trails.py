@@ -1,7 +1,6 @@
 """Following good points through a video, and replacing those that are lost."""
 
 from collections.abc import Iterable
-from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from vislib.arguments import number, whole_number
 from vislib.flow.klt import WINDOW, as_window, grey_pyramid, track_on_pyramids
 from vislib.image import find_corners
-from vislib.image.checks import as_image, require_same_shape
+from vislib.image.checks import as_image, require_frames, require_same_shape
 from vislib.result import Result
 
 # Looking for corners costs more than tracking them, so wait until this share is gone.
@@ -83,10 +82,7 @@ def follow_points(
     """
     count, window = whole_number(count, "count", at_least=1), as_window(window)
     spacing = number(spacing, "spacing", at_least=0)
-    if isinstance(frames, str | PathLike) or not isinstance(frames, Iterable):
-        raise ValueError(f"frames is {frames!r}; give arrays, such as vislib.read_video(path)")
-    if isinstance(frames, np.ndarray) and frames.ndim == 3 and frames.shape[2] <= 4:
-        raise ValueError(f"frames has shape {frames.shape}, which is one picture; give several")
+    require_frames(frames)
     points, identity = np.empty((0, 2)), np.empty(0, int)
     previous: list[np.ndarray] = []
     reasons: list[str] = []

@@ -1,5 +1,6 @@
 """What counts as an image or a volume, and the one layout that the kernels expect."""
 
+from collections.abc import Iterable
 from os import PathLike
 
 import numpy as np
@@ -32,6 +33,16 @@ def as_volume(value: ArrayLike, name: str = "volume") -> np.ndarray:
     if volume.ndim != 3:
         raise ValueError(f"{name} has shape {volume.shape}; give a volume indexed [z, y, x]")
     return volume
+
+
+def require_frames(frames: object) -> None:
+    """Refuse what is not a run of pictures, and would only fail later with a stranger message."""
+    if isinstance(frames, str | PathLike):
+        raise ValueError(f"frames is the path {str(frames)!r}; open it with vislib.read_video")
+    if not isinstance(frames, Iterable):
+        raise ValueError(f"frames is a {type(frames).__name__}; give a video or a list of arrays")
+    if isinstance(frames, np.ndarray) and frames.ndim == 3 and frames.shape[2] <= 4:
+        raise ValueError(f"frames has shape {frames.shape}, which is one picture; give several")
 
 
 def require_same_shape(**arrays: np.ndarray) -> None:

@@ -31,5 +31,5 @@ def hog_of_boxes(frame: np.ndarray, boxes: ArrayLike, shape: tuple[int, int]) ->
     rows = np.asarray(boxes, float).tolist()
     patches = np.empty((len(rows), shape[0] * CELL, shape[1] * CELL, frame.shape[2]), np.float32)
     for box, patch in zip(rows, patches, strict=True):
-        resample_area(frame, *box, patch)
+        resample_area(frame, tuple(box), patch)
     return hog(patches)

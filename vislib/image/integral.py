@@ -29,12 +29,9 @@ def box_sum(S: np.ndarray, cx: float, cy: float, a: float, b: float) -> tuple[fl
     rows, columns = S.shape[0] - 1.0, S.shape[1] - 1.0
     left, right = min(max(cx - a, 0.0), columns), min(max(cx + a, 0.0), columns)
     top, bottom = min(max(cy - b, 0.0), rows), min(max(cy + b, 0.0), rows)
-    total = _at(S, right, bottom) - _at(S, left, bottom) - _at(S, right, top) + _at(S, left, top)
+    total = 0.0
+    for x, y, sign in (right, bottom, 1), (left, bottom, -1), (right, top, -1), (left, top, 1):
+        i, j = min(int(y), S.shape[0] - 2), min(int(x), S.shape[1] - 2)
+        at, down = np.uint64(i * S.shape[1] + j), np.uint64(S.shape[1])
+        total += sign * bilinear(S.flat, at, np.uint64(1), down, x - j, y - i)
     return total, (right - left) * (bottom - top)
-
-
-@compiled
-def _at(S: np.ndarray, x: float, y: float) -> float:
-    rows, columns = S.shape
-    i, j = min(int(y), rows - 2), min(int(x), columns - 2)
-    return bilinear(S.ravel(), i * columns + j, 1, columns, x - j, y - i)

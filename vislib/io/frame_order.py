@@ -21,7 +21,7 @@ def in_counting_order(files: list[Path]) -> list[Path]:
     keys: list[list] = [[] for _ in files]
     # Each field, a text and the number after it, is read in one way in all the names.
     for at in range(0, max(map(len, parts), default=0), 2):
-        fields = [(*name[at : at + 2], "", "")[:2] for name in parts]
+        fields = [("".join(name[at : at + 1]), "".join(name[at + 1 : at + 2])) for name in parts]
         signed = _has_signs(fields, files)
         decimal = _has_decimals({number for _, number in fields if number}, files[0].parent)
         for key, (text, number) in zip(keys, fields, strict=True):

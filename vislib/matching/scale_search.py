@@ -8,6 +8,7 @@ height a pixel at a time for as long as the score improves.
 import math
 import sys
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from vislib.image.peaks import non_maximum_suppression
 from vislib.matching.checks import require_fit
 from vislib.matching.resizing import resize
 from vislib.matching.template import Template
-from vislib.parallel import in_strips, worker_count
+from vislib.parallel import in_strips
 
 # A reduced template keeps at least this many pixels, this short a side, and this much variance.
 _LEAST_AREA, _LEAST_SIDE, _LEAST_VARIANCE = 14 * 14, 6, 0.4
@@ -107,17 +108,11 @@ class _Search:
         """The ladder's peaks, best first: the least that each might cost, its box and its level."""
         ladder = self._ladder()
         pixels = sum(self._image(level).size for level, _, _ in ladder)
-        # Neighbouring rungs cost about the same, so each thread takes every n-th.
-        n = min(worker_count(pixels), len(ladder))
-        rows = [np.zeros((0, 7))] * len(ladder)
 
-        def work(start: int, stop: int) -> None:
-            for k in range(len(ladder)):
-                if start <= k % n < stop:
-                    rows[k] = self._peaks(limit, *ladder[k])
+        def work(start: int, stop: int) -> list[np.ndarray]:
+            return [self._peaks(limit, *rung) for rung in ladder[start:stop]]
 
-        in_strips(work, n, size=pixels)
-        table = np.concatenate(rows)
+        table = np.concatenate([*chain(*in_strips(work, len(ladder), size=pixels))])
         table = table[np.argsort(table[:, 0], kind="stable")]
         return table[:, 1], table[:, 2:6], table[:, 6]
 

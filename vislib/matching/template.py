@@ -18,8 +18,8 @@ from vislib.image.checks import as_image, require_same_shape
 from vislib.image.grey import without_alpha
 from vislib.image.peaks import local_maxima
 from vislib.matching._fast.expanded_scores import TileScorer
+from vislib.matching._fast.rounding import window_moments
 from vislib.matching._fast.sad import difference_map, differences_up_to
-from vislib.matching._fast.window_moments import window_moments
 from vislib.matching.checks import as_weights, in_kernel_dtype, is_flat, require_fit
 from vislib.matching.resizing import resize
 from vislib.matching.scores import METHODS, coefficients, window_sums

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number, one_of
 from vislib.compiled import compiled
-from vislib.density._fast.votes import EVERY_PIXEL, grid_line, grid_stride, look_up
+from vislib.density._fast.votes import EVERY_PIXEL, XYWH, box_grid, grid_stride, look_up
 from vislib.density.hue import NO_HUE, hue_bins
 from vislib.density.image_moments import Ellipse, Moments, grid_moments
 from vislib.geometry import Box
@@ -166,7 +166,7 @@ class CamShiftTracker:
         return hue_bins(frame, bins=self._bins, saturation_floor=self._floor)[..., None]
 
     def _settle(self, frame: np.ndarray, start: Box) -> tuple[np.ndarray, float, Moments]:
-        path, weight, blob = _settle(frame, self._table, *self._reading, *start.centre, *start[2:])
+        path, weight, blob = _settle(frame, self._table, self._reading, (*start.centre, *start[2:]))
         return path, weight, Moments(*blob)
 
     def _move(self, centre: list[float], blob: Moments, rate: float) -> None:
@@ -193,43 +193,25 @@ def _weights(likelihood: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _settle(
-    frame: np.ndarray,
-    table: np.ndarray,
-    bins: int,
-    climbing_grid: int,
-    shape_grid: int,
-    cx: float,
-    cy: float,
-    width: float,
-    height: float,
-) -> tuple[np.ndarray, float, tuple]:
+def _settle(frame: np.ndarray, table: np.ndarray, reading: tuple, window: XYWH) -> tuple:
     """Move a window to its centroid until it rests: the path, mean weight, and blob's moments."""
+    (bins, climbing_grid, shape_grid), (cx, cy, width, height) = reading, window
     path = np.empty((_MOST_STEPS + 1, 2))
     path[0, 0], path[0, 1] = cx, cy
     for step in range(1, _MOST_STEPS + 1):
-        window = _window_moments(frame, table, bins, climbing_grid, cx, cy, width, height)
-        mass, cx, cy = window[0], window[1], window[2]  # y ← (M₁₀, M₀₁) / M₀₀
-        path[step, 0], path[step, 1] = cx, cy
+        mass, cx, cy = _moments(frame, table, bins, climbing_grid, (cx, cy, width, height))[:3]
+        path[step, 0], path[step, 1] = cx, cy  # (7.3)
         if math.hypot(cx - path[step - 1, 0], cy - path[step - 1, 1]) < _TOLERANCE:
             break
-    blob = _window_moments(frame, table, bins, shape_grid, cx, cy, MARGIN * width, MARGIN * height)
+    blob = _moments(frame, table, bins, shape_grid, (cx, cy, MARGIN * width, MARGIN * height))
     return path[: step + 1], mass / (width * height), blob
 
 
 @compiled
-def _window_moments(
-    frame: np.ndarray,
-    table: np.ndarray,
-    bins: int,
-    grid: int,
-    cx: float,
-    cy: float,
-    width: float,
-    height: float,
-) -> tuple[float, float, float, float, float, float]:
-    x, y = cx - (width - 1) / 2, cy - (height - 1) / 2
-    across, down = grid_stride(width, grid), grid_stride(height, grid)
-    xs, ys = grid_line(x, width, across, frame.shape[1]), grid_line(y, height, down, frame.shape[0])
+def _moments(frame: np.ndarray, table: np.ndarray, bins: int, grid: int, window: XYWH) -> tuple:
+    """Those of the back projection in a window, which is given by its centre and its size."""
+    cx, cy, width, height = window
+    box = cx - (width - 1) / 2, cy - (height - 1) / 2, width, height
+    xs, ys = box_grid(frame, grid, box)
     weights = look_up(frame, xs, ys, table, bins, np.bool_(False))
-    return grid_moments(weights, xs, ys, across, down, x, y, width, height)
+    return grid_moments(weights, xs, ys, grid_stride(width, grid), grid_stride(height, grid), box)

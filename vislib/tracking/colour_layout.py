@@ -3,7 +3,7 @@
 import numpy as np
 
 from vislib.geometry import Box
-from vislib.tracking._fast.cell_histograms import BINS, CANDIDATE_SIDE, compare_cells, learn_cells
+from vislib.tracking._fast.colour_scores import BINS, CANDIDATE_SIDE, compare_cells, learn_cells
 
 # So many boxes' votes stay in the processor's cache.
 _BATCH = 1000
@@ -32,12 +32,12 @@ class ColourLayout:
     def __init__(self, frame: np.ndarray, box: Box, *, cells: int = 4) -> None:
         self.cells = cells
         self.targets = np.zeros((cells**2, BINS ** frame.shape[2]))
-        self._roots = np.zeros(self.targets.shape, np.float32)
         self.update(frame, box, 1.0)
 
     def update(self, frame: np.ndarray, box: Box, rate: float) -> None:
         """Blend in this box's colours at the learning rate η."""
-        learn_cells(frame, *map(float, box), self.cells, rate, self.targets, self._roots)
+        learn_cells(frame, tuple(map(float, box)), self.cells, rate, self.targets)
+        self._roots = np.sqrt(self.targets, dtype=np.float32)
 
     def similarity(self, frame: np.ndarray, boxes: np.ndarray) -> np.ndarray:
         """For boxes ``(N, 4)``: the mean over the cells of ``ρ = Σ √(p q)``."""

@@ -23,7 +23,7 @@ from vislib.density._fast.votes import (
 )
 from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
-from vislib.tracking._fast.box_scores import contrasts, similarities
+from vislib.tracking._fast.colour_scores import contrasts, similarities
 
 # The surround is a ring: the box grown by this factor, less the box itself.
 SURROUND = 1.8
@@ -98,18 +98,18 @@ class ColourModel:
 
     def _learn(self, target: np.ndarray, surround: np.ndarray, rate: float) -> None:
         known = self.target, self.surround, self.likelihood, self._first, self._recent
-        _blend_in(*known, target, surround, float(rate), self._anchor)
+        _blend_in(known, target, surround, float(rate), self._anchor)
 
     def _measure(self, frame: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
         x, y, width, height = inner = _finite(box)
-        xs, ys = box_grid(self._checked(frame), self.grid, *inner)
-        weights = kernel_weights(self.kind, xs, ys, *inner)
+        xs, ys = box_grid(self._checked(frame), self.grid, inner)
+        weights = kernel_weights(self.kind, xs, ys, inner)
         target = vote(frame, xs, ys, weights, self.bins, self.soft)
 
         wide, high = SURROUND * width, SURROUND * height
         outer = x - (wide - width) / 2, y - (high - height) / 2, wide, high
-        xs, ys = box_grid(frame, self.grid, *outer)
-        return target, vote(frame, xs, ys, 1 - box_weights(xs, ys, *inner), self.bins, self.soft)
+        xs, ys = box_grid(frame, self.grid, outer)
+        return target, vote(frame, xs, ys, 1 - box_weights(xs, ys, inner), self.bins, self.soft)
 
     def _checked(self, frame: np.ndarray) -> np.ndarray:
         # The kernels use pixel values as indices, so any other format would stray out of bounds.
@@ -183,21 +183,14 @@ def _compare(
 
 @compiled
 def _blend_in(
-    q: np.ndarray,
-    o: np.ndarray,
-    likelihood: np.ndarray,
-    first: np.ndarray,
-    recent: np.ndarray,
-    new_q: np.ndarray,
-    new_o: np.ndarray,
-    eta: float,
-    anchor: float,
+    known: tuple, new_q: np.ndarray, new_o: np.ndarray, eta: float, anchor: float
 ) -> None:
+    q, o, likelihood, first, recent = known
     for u in range(q.size):
         recent[u] += eta * (new_q[u] - recent[u])
-        q[u] = anchor * first[u] + (1 - anchor) * recent[u]
+        q[u] = anchor * first[u] + (1 - anchor) * recent[u]  # (6.9)
         o[u] += eta * (new_o[u] - o[u])
-        likelihood[u] = q[u] / (q[u] + o[u] + _UNSEEN)
+        likelihood[u] = q[u] / (q[u] + o[u] + _UNSEEN)  # (6.8)
 
 
 def _nearest_pixels(start: float, length: float, count: int, size: int) -> np.ndarray:

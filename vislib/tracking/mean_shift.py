@@ -6,7 +6,7 @@ With the target's histogram q, and the window's p::
     wᵢ = √(q_u / p_u), where u is pixel i's bin      (6.5)
     y₁ = Σ wᵢ g(sᵢ) xᵢ / Σ wᵢ g(sᵢ)                  (6.7)
 
-`mean_shift_step` computes these, `climb` repeats it, and the tracker goes from frame to frame.
+`mean_shift_step` computes these, and the tracker repeats it on each frame until the window rests.
 
 Chapter 06. Comaniciu, Ramesh and Meer, "Kernel-based object tracking", 2003.
 """
@@ -38,7 +38,7 @@ _CONTRAST_NOISE = 0.05
 _SIZE_RATE = 0.1
 # The share of the model that stays the first frame's, so that small errors cannot add up.
 _ANCHOR = 0.5
-_SMALLEST_SIDE = 4.0
+_SMALLEST_SIDE, _MOST_STEPS = 4.0, 20
 
 
 class Candidate(NamedTuple):
@@ -54,22 +54,13 @@ class Candidate(NamedTuple):
 
 @compiled
 def mean_shift_step(
-    cx: float,
-    cy: float,
-    frame: np.ndarray,
-    width: float,
-    height: float,
-    q: np.ndarray,
-    bins: int,
-    kind: int,
-    soft: bool,
-    grid: int,
-    balanced: bool,
+    frame: np.ndarray, cx: float, cy: float, q: np.ndarray, settings: tuple
 ) -> tuple[float, float, float, np.ndarray, float, float]:
     """The fields of `Candidate` for the window centred on ``(cx, cy)``."""
-    x, y = cx - (width - 1) / 2, cy - (height - 1) / 2
-    xs, ys = box_grid(frame, grid, x, y, width, height)
-    p = vote(frame, xs, ys, kernel_weights(kind, xs, ys, x, y, width, height), bins, soft)  # (6.1)
+    width, height, bins, kind, soft, grid, balanced = settings
+    box = cx - (width - 1) / 2, cy - (height - 1) / 2, width, height
+    xs, ys = box_grid(frame, grid, box)
+    p = vote(frame, xs, ys, kernel_weights(kind, xs, ys, box), bins, soft)  # (6.1)
 
     ratio, rho = np.empty(q.size), 0.0
     for u in range(q.size):
@@ -93,37 +84,6 @@ def mean_shift_step(
     if total == 0:  # No colour is shared, so nothing says which way to go.
         return cx, cy, 0.0, p, 0.0, 0.0
     return cx, cy, min(rho, 1.0), p, pull_x / total, pull_y / total  # (6.7), less y₀
-
-
-def climb(
-    frame: np.ndarray,
-    window: Box,
-    q: np.ndarray,
-    model: ColourModel,
-    *,
-    balanced: bool,
-    tolerance: float,
-    steps: int = 20,
-) -> list[Candidate]:
-    """The windows that mean shift visits, from `window` to a peak of ρ. ρ never falls on the way.
-
-    `q` is the histogram to look for, and `model` says how a window's pixels vote. The climb ends
-    with the first step that is shorter than `tolerance`.
-    """
-    fixed = frame, *window[2:], q, model.bins, model.kind, model.soft, model.grid, balanced
-    path = [Candidate(*mean_shift_step(*window.centre, *fixed))]
-    for _ in range(steps):
-        x, y, rho, _, dx, dy = path[-1]
-        there = Candidate(*mean_shift_step(x + dx, y + dy, *fixed))
-        # The Taylor expansion holds for small steps only, so halve one that lowers ρ.
-        while there.rho < rho and math.hypot(dx, dy) >= tolerance:
-            dx, dy = dx / 2, dy / 2
-            there = Candidate(*mean_shift_step(x + dx, y + dy, *fixed))
-        if there.rho >= rho:
-            path.append(there)
-        if math.hypot(dx, dy) < tolerance:
-            break
-    return path
 
 
 class MeanShiftSteps(Result):
@@ -220,16 +180,7 @@ class MeanShiftTracker:
 
         # With its background played down, the target's peak need not be the middle of the given
         # box, nor its best size the given size. Note both differences now, and keep them.
-        steps = 100 if background else 0
-        peak = climb(
-            first,
-            self.box,
-            self._q,
-            self.model,
-            balanced=self._balanced,
-            tolerance=1e-3,
-            steps=steps,
-        )[-1]
+        peak = self._climb(first, self.box, 1e-3, 100 if background else 0)[-1]
         self._window = Box.around((peak.x, peak.y), *self.box[2:])
         self._offset = np.subtract(self.box[:2], self._window[:2]) / self.box[2:]
         self._first_size_error = self._size_error(first) if adapt_size else 0.0
@@ -247,11 +198,11 @@ class MeanShiftTracker:
         """Find the target in the next frame."""
         frame, q, size = self._footage.convert(frame, self.box), self._q, self._window[2:]
         sure = _SURE * self._monitor.usual
-        path = self._climb(frame, self._window)
+        path = self._climb(frame, self._window, self._tolerance, _MOST_STEPS)
         if self._search and path[-1].rho < sure:
             starts = boxes_nearby(self._window, reach=2 if self._monitor.lost else 1)
             best = Box(*starts[self.model.similarity(frame, starts).argmax()].tolist())
-            elsewhere = self._climb(frame, best)
+            elsewhere = self._climb(frame, best, self._tolerance, _MOST_STEPS)
             if _SURE * elsewhere[-1].rho > path[-1].rho:  # A lookalike may be a little better.
                 path = elsewhere
         peak = path[-1]
@@ -268,10 +219,24 @@ class MeanShiftTracker:
         steps = _recorded(path, q, size, self.model.bins) if self._record else None
         return Estimate(self.box, peak.rho, lost, steps)
 
-    def _climb(self, frame: np.ndarray, start: Box) -> list[Candidate]:
-        return climb(
-            frame, start, self._q, self.model, balanced=self._balanced, tolerance=self._tolerance
-        )
+    def _climb(
+        self, frame: np.ndarray, window: Box, tolerance: float, steps: int
+    ) -> list[Candidate]:
+        """The windows that mean shift visits on its way to a peak. ρ never falls among them."""
+        model, q = self.model, self._q
+        settings = *window[2:], model.bins, model.kind, model.soft, model.grid, self._balanced
+        path = [Candidate(*mean_shift_step(frame, *window.centre, q, settings))]
+        for _ in range(steps):
+            x, y, rho, _, dx, dy = path[-1]
+            there = Candidate(*mean_shift_step(frame, x + dx, y + dy, q, settings))
+            while there.rho < rho and math.hypot(dx, dy) >= tolerance:  # Halve a step that falls.
+                dx, dy = dx / 2, dy / 2
+                there = Candidate(*mean_shift_step(frame, x + dx, y + dy, q, settings))
+            if there.rho >= rho:
+                path.append(there)
+            if math.hypot(dx, dy) < tolerance:
+                break
+        return path
 
     def _wanted_colours(self) -> np.ndarray:
         """The histogram to look for: q_u, times q_u / (q_u + o_u) to play down the background."""
@@ -301,10 +266,10 @@ def _repeatability(frame: np.ndarray, box: Box, model: ColourModel) -> float:
 
     A histogram matches itself perfectly, noise and all, so that says nothing about the next frame.
     """
-    xs, ys = box_grid(frame, model.grid, *box)
+    xs, ys = box_grid(frame, model.grid, tuple(box))
     even, odd = (
-        vote(frame, half, ys, kernel_weights(model.kind, half, ys, *box), model.bins, model.soft)
-        for half in (xs[::2].copy(), xs[1::2].copy())
+        vote(frame, x, ys, kernel_weights(model.kind, x, ys, tuple(box)), model.bins, model.soft)
+        for x in (xs[::2].copy(), xs[1::2].copy())
     )
     return float(np.sqrt(even * odd).sum()) or 1.0
 

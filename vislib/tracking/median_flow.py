@@ -139,14 +139,14 @@ class LucasKanadeTracker:
         """The view round the box, without `less` pixels on every side."""
         zoom, size = np.array(self.box[2:]) / self._size, self._view_size - 2 * less
         view = np.empty((*size[::-1], frame.shape[2]), np.float32)
-        resample_area(frame, *Box.around(self.box.centre, *(zoom * size)), view)
+        resample_area(frame, tuple(Box.around(self.box.centre, *(zoom * size))), view)
         return to_grey(view)
 
     def _search(self, view: np.ndarray) -> tuple[np.ndarray, float]:
         motion, report = _STARTS / 2, np.empty((len(_STARTS), 3))
         middle = np.tile(self._middle / 2, (len(_STARTS), 1))
         halves = halve(self._reference, (0, 1)), halve(view, (0, 1))
-        align_patches(*halves, middle, motion, self._whole, False, 0.2, 5, report)
+        align_patches(*halves, middle, motion, (self._whole, False, 0.2, 5), report)
         correlation = np.fmax(report[:, CORRELATION], 0)
         best = np.argmax(correlation - _COST_OF_DISTANCE * 2 * np.hypot(*motion.T) / _SIDE)
         return 2 * motion[best], float(correlation[best])
@@ -155,7 +155,7 @@ class LucasKanadeTracker:
         motion, report = np.tile(shift, (len(self._grid), 1)), np.empty((len(self._grid), 3))
         weights = gaussian_weights(_WINDOW, 0.35 * _WINDOW)
         points = self._middle + self._grid
-        align_patches(self._reference, view, points, motion, weights, False, 0.05, 8, report)
+        align_patches(self._reference, view, points, motion, (weights, False, 0.05, 8), report)
         correlation = np.fmax(report[:, CORRELATION], 0)
         solved = (report[:, CONVERGED] > 0) & np.isfinite(report[:, DOUBT])
         return self._grid + motion, solved & (correlation >= np.median(correlation))

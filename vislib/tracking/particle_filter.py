@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of, real_array, require_finite
 from vislib.result import Result
-from vislib.tracking.resampling import SCHEMES, effective_sample_size, weights_from_logs
+from vislib.tracking.resampling import SCHEMES, weights_from_logs
 
 
 class Cloud(Result):
@@ -48,7 +48,7 @@ class Cloud(Result):
     @property
     def effective_size(self) -> float:
         """``1 / Σ wᵢ²``: about how many evenly weighted particles these are worth."""
-        return effective_sample_size(self.weights)
+        return float(1 / (self.weights @ self.weights))  # (11.6)
 
 
 class ParticleFilter:

@@ -4,7 +4,6 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import field
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from vislib import tracking
 from vislib.arguments import number, one_of
 from vislib.geometry import as_box, centres
-from vislib.image.checks import as_image
+from vislib.image.checks import as_image, require_frames
 from vislib.result import Result
 from vislib.tracking.footage import as_frame, for_frames
 from vislib.tracking.protocol import Estimate, TrackerFactory
@@ -187,12 +186,7 @@ def _blame_if_bad(frame: ArrayLike, first: ArrayLike, frame_number: int) -> None
 
 
 def _with_times(frames: Any, rate: float | None) -> Iterator[tuple[float, ArrayLike]]:
-    if isinstance(frames, str | PathLike):
-        raise ValueError(f"frames is the path {str(frames)!r}; open it with vislib.read_video")
-    if not isinstance(frames, Iterable):
-        raise ValueError(f"frames is a {type(frames).__name__}; give a video or a list of arrays")
-    if isinstance(frames, np.ndarray) and frames.ndim == 3 and frames.shape[2] <= 4:
-        raise ValueError(f"frames has shape {frames.shape}, which is one picture; give several")
+    require_frames(frames)
     if rate is None and hasattr(frames, "timed"):
         return iter(frames.timed())
     per_second = 1.0 if rate is None else number(rate, "rate", above=0)

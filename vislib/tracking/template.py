@@ -121,7 +121,7 @@ class TemplateTracker:
         columns, rows = samples = self._samples + 2 * margin
         region = Box.around(self.box.centre, *(samples * self._step))
         pixels = np.empty((int(rows), int(columns), frame.shape[2]), np.float32)
-        resample_area(frame, *region, pixels)
+        resample_area(frame, tuple(region), pixels)
         return region, pixels
 
 

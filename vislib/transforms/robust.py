@@ -21,6 +21,7 @@ _CHANCE_OF_FAILURE = 0.001
 # Samples are fitted this many at a time. With half of the data wrong, one batch of samples of four
 # has no clean one 1 time in 4000.
 BATCH = 128
+_FIRST_BATCH = 16  # Enough for RANSAC where four in five are right.
 # The median of this many residuals is near enough to that of all.
 _MOST_VOTERS = 255
 
@@ -46,9 +47,10 @@ def sample_consensus(
     ``residuals(models, voters)`` has a row for each model. For least median, shuffle the data.
     """
     best, least_cost, drawn = None, math.inf, 0
+    batch = BATCH if distance is None else _FIRST_BATCH
     while drawn < trials:
-        samples = _distinct_indices(min(BATCH, trials - drawn), size, count, rng)
-        drawn += len(samples)
+        samples = _distinct_indices(min(batch, trials - drawn), size, count, rng)
+        drawn, batch = drawn + len(samples), BATCH
         if len(models := fit(samples)) == 0:
             continue
         if distance is None:

@@ -22,6 +22,8 @@ EVERY_PIXEL = 2**31
 # An unsigned index spares Numba the test for a negative one.
 unsigned: Any = np.uint64
 
+XYWH = tuple[float, ...]  # A box as a plain tuple, which a kernel takes sooner than a `Box`.
+
 
 @inlined
 def grid_stride(length: float, most: int) -> int:
@@ -45,10 +47,9 @@ def grid_line(start: float, length: float, stride: int, size: int) -> np.ndarray
 
 
 @compiled
-def box_grid(
-    frame: np.ndarray, most: int, x: float, y: float, width: float, height: float
-) -> tuple[np.ndarray, np.ndarray]:
+def box_grid(frame: np.ndarray, most: int, box: XYWH) -> tuple[np.ndarray, np.ndarray]:
     """The grid that reads a box at about `most` pixels, or fewer, along each side."""
+    x, y, width, height = box
     xs = grid_line(x, width, grid_stride(width, most), frame.shape[1])
     return xs, grid_line(y, height, grid_stride(height, most), frame.shape[0])
 
@@ -65,16 +66,10 @@ def coverage(line: np.ndarray, stride: int, start: float, length: float) -> np.n
 
 
 @compiled
-def box_weights(
-    xs: np.ndarray, ys: np.ndarray, x: float, y: float, width: float, height: float
-) -> np.ndarray:
+def box_weights(xs: np.ndarray, ys: np.ndarray, box: XYWH) -> np.ndarray:
     """For each pixel of a grid, the share of it that lies inside the box."""
-    across, down = coverage(xs, np.int64(1), x, width), coverage(ys, np.int64(1), y, height)
-    weights = np.empty((ys.size, xs.size))
-    for i in range(ys.size):
-        for j in range(xs.size):
-            weights[i, j] = down[i] * across[j]
-    return weights
+    across = coverage(xs, np.int64(1), box[0], box[2])
+    return np.outer(coverage(ys, np.int64(1), box[1], box[3]), across)
 
 
 @inlined
@@ -84,10 +79,9 @@ def bandwidth(kind: int, length: float) -> float:
 
 
 @compiled
-def kernel_weights(
-    kind: int, xs: np.ndarray, ys: np.ndarray, x: float, y: float, width: float, height: float
-) -> np.ndarray:
+def kernel_weights(kind: int, xs: np.ndarray, ys: np.ndarray, box: XYWH) -> np.ndarray:
     """k(‖(xᵢ − y) / h‖²) for each pixel of a grid, with the kernel fitted into the box."""
+    x, y, width, height = box
     cx, cy = x + (width - 1) / 2, y + (height - 1) / 2
     hx, hy = bandwidth(kind, width), bandwidth(kind, height)
     weights = np.empty((ys.size, xs.size))
@@ -125,12 +119,9 @@ def vote(
 
     It sums to 1, or is all zero if no pixel has weight.
     """
-    histogram, total = np.zeros(bins ** frame.shape[2]), 0.0
-    for i in range(ys.size):
-        for j in range(xs.size):
-            total += weights[i, j]
+    histogram, total = np.zeros(bins ** frame.shape[2]), weights.sum()
     if total > 0:
-        add_votes(histogram, frame, xs, ys, weights, 1 / total, bins, soft)
+        add_votes(histogram, frame, xs, ys, weights / total, bins, soft)
     return histogram
 
 
@@ -141,18 +132,17 @@ def add_votes(
     xs: np.ndarray,
     ys: np.ndarray,
     weights: np.ndarray,
-    scale: float,
     bins: int,
     soft: bool,
 ) -> None:
-    """Add `scale` times each pixel's weight to its bin, or to the two nearest of each channel."""
+    """Add each pixel's weight to its bin or, by (4.9), to the two nearest of each channel."""
     for i in range(ys.size):
         if not soft:
             for j in range(xs.size):
-                histogram[unsigned(hard_bin(frame, ys[i], xs[j], bins))] += scale * weights[i, j]
+                histogram[unsigned(hard_bin(frame, ys[i], xs[j], bins))] += weights[i, j]
             continue
         for j in range(xs.size):
-            weight, row, column = scale * weights[i, j], unsigned(ys[i]), unsigned(xs[j])
+            weight, row, column = weights[i, j], unsigned(ys[i]), unsigned(xs[j])
             if weight == 0:
                 continue
             r, dr = _between_bins(frame[row, column, 0], bins)

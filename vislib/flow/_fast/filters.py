@@ -52,22 +52,18 @@ def _window_mean(
         position = row // step % size
         before, after = min(radius, position), min(radius, size - 1 - position)
         top, count = row - before * step, before + 1 + after
-        even = np.float32(1 - count % 2)
-        for j in range(length):  # one row or two, so that the rest come in pairs
-            column_sums[j] = rows[top, j] + even * rows[top + (1 - count % 2) * step, j]
-        for i in range(2 - count % 2, count, 2):
+        for j in range(length):
+            column_sums[j] = rows[top, j]
+        for i in range(1, count):
             for j in range(length):
-                column_sums[j] += rows[top + i * step, j] + rows[top + (i + 1) * step, j]
-        for j in range(length):  # then along x: one column, and the rest in pairs
+                column_sums[j] += rows[top + i * step, j]
+        for j in range(length):
             sums[j] = padded[j]
-        for k in range(rx - 1):
-            a, b = np.uint64((2 * k + 1) * channels), np.uint64((2 * k + 2) * channels)
+        for k in range(1, 2 * rx + 1):
             for u in range(np.uint64(length)):
-                sums[u] += padded[a + u] + padded[b + u]
-        a, b = np.uint64(max(2 * rx - 1, 0) * channels), np.uint64(2 * rx * channels)
-        last, factor = np.float32(rx > 0), np.float32(1 / count)
-        for u in range(np.uint64(length)):
-            means[row, u] = factor * share[u] * (sums[u] + last * (padded[a + u] + padded[b + u]))
+                sums[u] += padded[np.uint64(k * channels) + u]
+        for j in range(length):
+            means[row, j] = np.float32(1 / count) * share[j] * sums[j]
 
 
 def median(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from vislib.compiled import compiled
-from vislib.flow._fast.filters import PerAxis
 from vislib.image.sampling import bilinear
 
 # A patch is compared only if at least this share of it stays in the picture.
@@ -13,17 +12,10 @@ _LEAST_OVERLAP = 0.25
 
 
 @compiled
-def patch_cost(
-    first: np.ndarray,
-    second: np.ndarray,
-    shape: PerAxis,
-    place: PerAxis,
-    cell: PerAxis,
-    radius: PerAxis,
-    v: np.ndarray,
-) -> np.float32:
+def patch_cost(scene: tuple, index: int, v: np.ndarray) -> np.float32:
     """The mean of ``|second(p + v) - first(p)|`` over a patch, or NaN if too little is in view."""
-    depth, height, width = shape
+    first, second, (depth, height, width), cell, radius, grid = scene
+    place = index // (grid[1] * grid[2]), index // grid[2] % grid[1], index % grid[2]
     z0, z1, dz, c, seen_z = _span(place[0], cell[0], radius[0], depth, v[-1] * (depth > 1))
     y0, y1, dy, b, seen_y = _span(place[1], cell[1], radius[1], height, v[1])
     x0, x1, dx, a, seen_x = _span(place[2], cell[2], radius[2], width, v[0])

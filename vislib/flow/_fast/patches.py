@@ -32,16 +32,14 @@ def align_patches(
     second: np.ndarray,
     points: np.ndarray,
     motion: np.ndarray,
-    weights: np.ndarray,
-    finest: bool,
-    tolerance: float,
-    iterations: int,
+    settings: tuple,
     report: np.ndarray,
 ) -> None:
     """Improve each point's `motion` in place, and fill its row of `report`.
 
-    `track_points` states the method, and what is done on the `finest` level only.
+    `track_points` states the method, and what is done on the finest level only.
     """
+    weights, finest, tolerance, iterations = settings
     side = len(weights)
     size, reach, flat_weights = side * side, (side - 2) // 2, weights.ravel()
     raw, T, J = np.zeros(size + side + 1, f32), np.zeros(size, f32), np.zeros(size, f32)
@@ -57,7 +55,7 @@ def align_patches(
         column, row = math.floor(x), math.floor(y)
         _copy(first, column, row, side, raw)
         _blend(raw, f32(x - column), f32(y - row), side, T)
-        _weigh(T, side, flat_weights, f32(3 * finest), w, Tx, Ty)
+        _weigh(T, side, flat_weights, f32(3 * finest), (w, Tx, Ty))
         if max(left, top) > 1 or min(right, bottom) < side - 3:
             for i in range(side):
                 if not top <= i <= bottom:
@@ -81,7 +79,7 @@ def align_patches(
             _blend(raw, f32(x + vx - column), f32(y + vy - row), side, J)
             rho, xt, yt = _compare(w, T, Tx, Ty, J)
             first_rho = rho if step == 0 else first_rho
-            dx, dy = solve_2d(xx, xy, yy, xt, yt, damping)
+            dx, dy = solve_2d(xx, xy, yy, xt, yt, damping)  # (9.3)
             if step > 0:  # The secant rule: lengthen steps that fall short, shorten the others.
                 remaining = (dx * last_x + dy * last_y) / (last_x * last_x + last_y * last_y)
                 stride = min(stride / max(1 - remaining, 0.5), 2.0)
@@ -126,16 +124,9 @@ def _blend(raw: np.ndarray, a: float, b: float, side: int, patch: np.ndarray) ->
 
 
 @inlined
-def _weigh(
-    T: np.ndarray,
-    side: int,
-    weights: np.ndarray,
-    likeness: float,
-    w: np.ndarray,
-    Tx: np.ndarray,
-    Ty: np.ndarray,
-) -> None:
+def _weigh(T: np.ndarray, side: int, weights: np.ndarray, likeness: float, out: tuple) -> None:
     """Central differences, and weights that fall on steep pixels and on those unlike the middle."""
+    w, Tx, Ty = out
     for k in range(side):
         Tx[k] = Ty[k] = Tx[u(T.size - side + k)] = Ty[u(T.size - side + k)] = 0
     for k in range(T.size - 2 * side):

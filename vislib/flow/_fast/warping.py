@@ -66,41 +66,28 @@ def resample(
     field: np.ndarray, shape: PerAxis, origin: Lengths, step: Lengths, gain: Lengths
 ) -> np.ndarray:
     """``gain · field(origin + step · index)`` at each index in `shape`, by linear interpolation."""
-    return fill((*shape, field.shape[3]), _resample, field, origin, step, gain)
+    return fill((*shape, field.shape[3]), _resample, field, (origin, step, gain))
 
 
 @compiled
-def _resample(
-    field: np.ndarray,
-    origin: Lengths,
-    step: Lengths,
-    gain: Lengths,
-    out: np.ndarray,
-    start: int,
-    stop: int,
-) -> None:
-    _, height, width, n = out.shape
-    source, rows = field.reshape(-1, field.shape[2] * n), out.reshape(-1, width * n)
-    left, across = np.empty(width * n, np.uint64), np.empty(width * n, np.float32)
-    for x in range(width):
-        j, a = _split_clipped(origin[2] + step[2] * x, field.shape[2])
-        for c in range(n):
-            left[x * n + c], across[x * n + c] = j * n + c, a
-    dx, dy = np.uint64(n * (field.shape[2] > 1)), int(field.shape[1] > 1)
-    dz = field.shape[1] * (field.shape[0] > 1)
-    line, gains = np.empty(source.shape[1], np.float32), np.empty(source.shape[1], np.float32)
-    for j in range(line.size):
-        gains[j] = gain[2 - j % n]  # axes run z, y, x, and components x, y, z
+def _resample(field: np.ndarray, mapping: tuple, out: np.ndarray, start: int, stop: int) -> None:
+    origin, step, gain = mapping
+    (depth, rows, columns, n), (_, height, width, _) = field.shape, out.shape
+    values, lines, u = field.ravel(), out.reshape(-1, width * n), np.uint64
+    dx, dy, dz = u(n * (columns > 1)), u(n * columns * (rows > 1)), u(n * columns * rows)
+    left, (across, gains) = np.empty(width * n, np.uint64), np.empty((2, width * n), np.float32)
+    for j in range(width * n):
+        x, across[j] = _split_clipped(origin[2] + step[2] * (j // n), columns)
+        left[j], gains[j] = x * n + j % n, gain[2 - j % n]  # Axes run z, y, x; components x, y, z.
     for row in range(start, stop):
-        k, deep = _split_clipped(origin[0] + step[0] * (row // height), field.shape[0])
-        i, b = _split_clipped(origin[1] + step[1] * (row % height), field.shape[1])
-        r = k * field.shape[1] + i
-        for j in range(line.size):
-            near = source[r, j] + b * (source[r + dy, j] - source[r, j])
-            far = source[r + dz, j] + b * (source[r + dz + dy, j] - source[r + dz, j])
-            line[j] = gains[j] * (near + deep * (far - near))
+        k, c = _split_clipped(origin[0] + step[0] * (row // height), depth)
+        i, b = _split_clipped(origin[1] + step[1] * (row % height), rows)
+        at, line = u((k * rows + i) * columns * n), lines[row]
         for j in range(width * n):
-            rows[row, j] = line[left[j]] + across[j] * (line[left[j] + dx] - line[left[j]])
+            line[j] = gains[j] * bilinear(values, at + left[j], dx, dy, across[j], b)
+        for j in range(width * n if depth > 1 else 0):
+            far = gains[j] * bilinear(values, at + dz + left[j], dx, dy, across[j], b)
+            line[j] += c * (far - line[j])
 
 
 @inlined

@@ -25,21 +25,14 @@ def cell_products(
     n = field.shape[3]
     pictures = first[..., 0], (warped if symmetric else first)[..., 0], warped[..., 0]
     shape = (*field.shape[:3], (n + 1) * (n + 2) // 2)
-    return fill(shape, _cell_products, *pictures, field, cell)
+    return fill(shape, _cell_products, pictures, field, cell)
 
 
 @compiled
 def _cell_products(
-    first: np.ndarray,
-    other: np.ndarray,
-    warped: np.ndarray,
-    field: np.ndarray,
-    cell: PerAxis,
-    out: np.ndarray,
-    start: int,
-    stop: int,
+    pictures: tuple, field: np.ndarray, cell: PerAxis, out: np.ndarray, start: int, stop: int
 ) -> None:
-    depth, height, width = first.shape
+    depth, height, width = pictures[0].shape
     n, count = field.shape[3], out.shape[3]
     v, e = np.empty((n, width), np.float32), np.empty((n + 1, width), np.float32)
     sums, share = np.empty((count, width + 1), np.float32), np.float32(0.5 / (cell[0] * cell[1]))
@@ -52,7 +45,7 @@ def _cell_products(
                 sums[s, x] = 0
         for z in range(k * cell[0], min((k + 1) * cell[0], depth)):
             for y in range(i * cell[1], min((i + 1) * cell[1], height)):
-                _equations_of_row(first, other, warped, z, y, v, e)
+                _equations_of_row(pictures, z, y, v, e)
                 s = 0
                 for a in range(n + 1):
                     for b in range(a, n + 1):
@@ -65,16 +58,9 @@ def _cell_products(
 
 
 @inlined
-def _equations_of_row(
-    first: np.ndarray,
-    other: np.ndarray,
-    warped: np.ndarray,
-    z: int,
-    y: int,
-    v: np.ndarray,
-    e: np.ndarray,
-) -> None:
+def _equations_of_row(pictures: tuple, z: int, y: int, v: np.ndarray, e: np.ndarray) -> None:
     """Fill ``e[:, x]``, by central differences inside and one-sided ones at the border."""
+    first, other, warped = pictures
     depth, height, width = first.shape
     n, a, b = len(v), first[z, y], other[z, y]
     for x in range(width - 2):

@@ -8,19 +8,12 @@ from vislib.compiled import compiled
 
 
 @compiled
-def resample_area(
-    image: np.ndarray,
-    x: float,
-    y: float,
-    width: float,
-    height: float,
-    patch: np.ndarray,
-) -> None:
+def resample_area(image: np.ndarray, box: tuple[float, ...], patch: np.ndarray) -> None:
     """Fill `patch` from a box of a checked image. Beyond the border the edge pixels repeat.
 
     A sample that covers several pixels is their mean, so that none is skipped.
     """
-    h, w, C = patch.shape
+    (x, y, width, height), (h, w, C) = box, patch.shape
     rows, down = _footprints(y, height, h, image.shape[0])
     columns, across = _footprints(x, width, w, image.shape[1])
     lines, samples = image.reshape(len(image), -1), patch.reshape(h, -1)

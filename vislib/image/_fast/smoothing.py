@@ -1,76 +1,34 @@
 """Separable smoothing, which is most of the time that finding corners takes."""
 
-import math
-
 import numpy as np
 
 from vislib.compiled import compiled
 
+_RUN = 4096  # Sums are made in runs that stay in the fastest cache.
+
 
 def smooth(values: np.ndarray, window: np.ndarray) -> np.ndarray:
-    """Contiguous floats averaged under `window` along every axis in turn, with mirrored borders."""
-    window = window.astype(values.dtype)
-    for axis in range(values.ndim):
-        result = np.empty_like(values)
-        _smooth_middle_axis(_around(values, axis), window, _around(result, axis))
-        values = result
-    return values
-
-
-def _around(values: np.ndarray, axis: int) -> np.ndarray:
-    """A view with `axis` in the middle of three, so that one kernel serves every dimension."""
-    return values.reshape(math.prod(values.shape[:axis]), values.shape[axis], -1)
+    """Floats averaged under a symmetric `window` along every axis, with mirrored borders."""
+    # With the borders in place, one long sum over the flat array serves for each axis.
+    padded = np.pad(values, len(window) // 2, "symmetric")
+    result, window = np.empty_like(padded), window.astype(values.dtype)
+    for stride in padded.strides:
+        _correlate(padded.ravel(), stride // padded.itemsize, window, result.ravel())
+        padded, result = result, padded
+    return np.ascontiguousarray(padded[tuple(map(slice, values.shape))])
 
 
 @compiled
-def _smooth_middle_axis(values: np.ndarray, window: np.ndarray, result: np.ndarray) -> None:
-    blocks, length, step = values.shape
-    radius, flat, total = len(window) // 2, values.reshape(-1), result.reshape(-1)
-    mirrored = np.empty(length + 2 * radius, np.uint64)
-    for i in range(len(mirrored)):
-        folded = (i - radius) % (2 * length)
-        mirrored[i] = min(folded, 2 * length - 1 - folded) * step
-    # One long sum over the whole array is right except near the borders, which are then redone.
-    if length > 2 * radius:
-        inside = total[radius * step : len(total) - radius * step]
-        _weighted_sum(flat, mirrored[radius:], window, inside)
-    for i in range(length):
-        if radius <= i < length - radius:
-            continue
-        starts = mirrored[i:]
-        if step > 1:
-            for n in range(blocks):
-                _weighted_sum(flat[n * length * step :], starts, window, result[n, i])
-        else:
-            for n in range(blocks):
-                average = window[0] * values[n, starts[0], 0]
-                for k in range(1, len(window)):
-                    average += window[k] * values[n, starts[k], 0]
-                result[n, i, 0] = average
-
-
-@compiled
-def _weighted_sum(values: np.ndarray, starts: np.ndarray, w: np.ndarray, total: np.ndarray) -> None:
-    """``total[x] = Σₖ w[k] values[starts[k] + x]`` for a symmetric `w`, eight terms to a pass."""
+def _correlate(values: np.ndarray, step: int, w: np.ndarray, total: np.ndarray) -> None:
+    """``total[x] = Σₖ w[k] values[x + k step]``, as far as that stays inside, and 0 beyond."""
     r = len(w) // 2
-    centre, weight = starts[r], w[r]
-    for k in range(1, max(r, 1) + 1, 4):
-        a, b = _either_side(starts, w, k), _either_side(starts, w, k + 1)
-        c, d = _either_side(starts, w, k + 2), _either_side(starts, w, k + 3)
-        for x in range(np.uint64(len(total))):
-            so_far = weight * values[centre + x] if k == 1 else total[x]
-            total[x] = so_far + (
-                a[0] * (values[a[1] + x] + values[a[2] + x])
-                + b[0] * (values[b[1] + x] + values[b[2] + x])
-                + c[0] * (values[c[1] + x] + values[c[2] + x])
-                + d[0] * (values[d[1] + x] + values[d[2] + x])
-            )
-
-
-@compiled
-def _either_side(starts: np.ndarray, w: np.ndarray, k: int) -> tuple:
-    """The weight `k` places from the centre, 0 beyond the window, and where its two terms start."""
-    r = len(w) // 2
-    m = min(k, r)
-    # Unsigned indices spare Numba its test for negative ones, and so let the loop vectorise.
-    return w[r + m] * np.float32(k <= r), starts[r - m], starts[r + m]
+    end = len(values) - 2 * r * step
+    total[end:] = 0
+    for start in range(0, end, _RUN):
+        sums, middle = total[start : min(start + _RUN, end)], values[start + r * step :]
+        for x in range(len(sums)):
+            sums[x] = w[r] * middle[x]
+        for k in range(r):
+            a, b, weight = values[start + k * step :], values[start + (2 * r - k) * step :], w[k]
+            for x in range(len(sums)):
+                sums[x] += weight * (a[x] + b[x])

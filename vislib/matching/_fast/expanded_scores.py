@@ -147,7 +147,14 @@ class TileScorer:
             return self._estimate_weighted(tile, origin, terms, scores)
         products = pattern.slide(pattern.transform(tile), len(scores))
         if template.method == "ccorr":
-            _scale_rows(products, self.gain, self.whole, scores)
+            np.multiply(
+                products[: len(scores), : scores.shape[1]],
+                self.gain,
+                out=scores,
+                dtype=scores.dtype,
+            )
+            if self.whole:
+                np.rint(scores, out=scores)
             return 0
         return _score_tile(tile, *template.weights.shape, products, terms, scores)
 
@@ -167,7 +174,7 @@ class TileScorer:
         layers = transformed if self.template.normalised else transformed[:0]
         sums = [weights.slide(layer[None].copy(), rows) for layer in layers]
         for S in sums:
-            _subtract_squares(spreads.ravel(), S.ravel(), 1 / self.template.area)
+            spreads -= S * S / self.template.area
         return transformed, sums, spreads
 
     def _terms(self, x: int, y: int, typical: float, dtype: type) -> Terms:
@@ -175,7 +182,7 @@ class TileScorer:
         if self.template.normalised:
             faint = _FAINT[dtype] * typical
             # Pixels that differ at all differ by some step, which sets the least spread above 0.
-            least = self.template.least_weight / 4 * min(self._least_step(x, y), 1e150) ** 2
+            least = self.template.least_weight / 4 * min(float(self._least_step(x, y)), 1e150) ** 2
             flat = least if least >= (1e-13 if self.integer else 1e-9) * typical else flat
             error = 4 * max(_ERROR[dtype], _FAINT[np.float64]) * typical**0.5
         else:
@@ -310,19 +317,3 @@ def _score_row(products: np.ndarray, spreads: np.ndarray, terms: Terms, scores: 
             scores[x] = np.nan if inexact else score
             inexact_count += inexact
     return inexact_count
-
-
-@compiled
-def _scale_rows(products: np.ndarray, gain: float, whole: bool, scores: np.ndarray) -> None:
-    """Cross-correlation is the sliding sum itself."""
-    for i in range(len(scores)):
-        for x in range(scores.shape[1]):
-            score = gain * products[i, x]
-            scores[i, x] = np.rint(score) if whole else score
-
-
-@compiled
-def _subtract_squares(spreads: np.ndarray, sums: np.ndarray, share: float) -> None:
-    """Q − S² / n, in place."""
-    for x in range(len(spreads)):
-        spreads[x] -= share * sums[x] ** 2

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vislib.compiled import compiled, inlined
+from vislib.image.integral import integral_image
 from vislib.matching._fast.correlator import RUN, TAPS, eight, in_eights, run_length, tap_offsets
 from vislib.matching._fast.plans import Plan, direct_plan
 from vislib.matching._fast.tiles import load_tile, map_by_tiles, map_dtype
@@ -86,55 +87,29 @@ def _lower_bounds(image: np.ndarray, template: "Template") -> np.ndarray:
     h, w = (side // _GRID for side in template.weights.shape)
     blocks = template.planes[:, : h * _GRID, : w * _GRID].reshape(-1, _GRID, h, _GRID, w)
     block_sums = blocks.sum(axis=(0, 2, 4))
-    plan = Plan(image.size * 1e-9, (min(len(image), 600 + 8 * h), image.shape[1]), 0)
+    plan = Plan(0, (min(len(image), 100 + 8 * h), image.shape[1]), 0)
 
     def fill(x: int, y: int, bounds: np.ndarray) -> None:
-        rows = image[y:].reshape(len(image) - y, -1)
-        _compare_blocks(rows, image.shape[2], h, w, block_sums.astype(bounds.dtype), bounds)
+        strip = image[y : y + plan.tile[0]]
+        # Adding the channels together keeps the bound true.
+        S = integral_image(strip.reshape(len(strip), -1))[:, :: image.shape[2]]
+        bands = S[h:] - S[:-h]
+        sums = (bands[:, w:] - bands[:, :-w]).astype(bounds.dtype)  # (2.3)
+        _compare_blocks(sums, h, w, block_sums.astype(bounds.dtype), bounds)
 
     return map_by_tiles(image, template.weights.shape, plan, map_dtype(image, template), fill)
 
 
 @compiled
-def _compare_blocks(
-    rows: np.ndarray, channels: int, h: int, w: int, block_sums: np.ndarray, bounds: np.ndarray
-) -> None:
-    """Σ |ΣT − ΣI| over the grid of h × w blocks, with the channels added together."""
-    width = bounds.shape[1]
-    columns, before = np.zeros(rows.shape[1] + channels), np.empty(rows.shape[1] // channels + 1)
-    sums = np.empty(width + (_GRID - 1) * w, bounds.dtype)
-    after = before[w:]
-    for i in range(len(bounds) + _GRID * h - 1):
-        entering, leaving, full = rows[i], rows[max(i - h, 0)], np.float64(i >= h)
-        for k in range(rows.shape[1]):
-            columns[k] += entering[k] - full * leaving[k]
-        if i < h - 1:
-            continue
-        total = 0.0
-        if channels == 1:
-            for x in range(len(before)):
-                before[x] = total
-                total += columns[x]
-        else:
-            for x in range(len(before)):
-                before[x] = total
-                total += columns[3 * x] + columns[3 * x + 1] + columns[3 * x + 2]
-        for x in range(len(sums)):
-            sums[x] = after[x] - before[x]
-        # This row of block sums is the top row of one window, the second row of another, and so on.
-        for level in range(_GRID):
-            y = i - (level + 1) * h + 1
-            if 0 <= y < len(bounds):
-                _add_gaps(sums, w, block_sums[level], level > 0, bounds[y])
-
-
-@compiled
-def _add_gaps(sums: np.ndarray, w: int, T: np.ndarray, begun: bool, row: np.ndarray) -> None:
-    a, b, c, d = sums, sums[w:], sums[2 * w :], sums[3 * w :]
-    A, B, C, D = T[0], T[1], T[2], T[3]
-    for x in range(len(row)):
-        part = abs(A - a[x]) + abs(B - b[x]) + abs(C - c[x]) + abs(D - d[x])
-        row[x] = row[x] + part if begun else part
+def _compare_blocks(sums: np.ndarray, h: int, w: int, T: np.ndarray, bounds: np.ndarray) -> None:
+    """Σ |ΣT − ΣI| over the grid of h × w blocks."""
+    for y in range(len(bounds)):
+        row = bounds[y]
+        row[:] = 0
+        for i, j in np.ndindex(_GRID, _GRID):
+            block, I = T[i, j], sums[y + i * h, j * w :]
+            for x in range(len(row)):
+                row[x] += sad(block, I[x])
 
 
 @inlined

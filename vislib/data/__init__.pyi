@@ -1,0 +1,16 @@
+from .bundled import CLIPS as CLIPS
+from .bundled import PHOTOS as PHOTOS
+from .bundled import clip as clip
+from .bundled import course_folder as course_folder
+from .bundled import photo as photo
+from .bundled import start_box as start_box
+from .bundled import volume as volume
+from .pairs import shifted_pair as shifted_pair
+from .pairs import texture as texture
+from .pairs import warped_pair as warped_pair
+from .scenes import Scene as Scene
+from .scenes import moving_target as moving_target
+from .screenshots import ICONS as ICONS
+from .screenshots import Screenshot as Screenshot
+from .screenshots import icon as icon
+from .screenshots import screenshot as screenshot
