@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import vislib as vl
+
+pytestmark = pytest.mark.slow
 from vislib import parallel
 
 

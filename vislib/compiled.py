@@ -36,8 +36,9 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        function.py_func = function  # type: ignore[attr-defined]
-        return function
+        plain: Any = np.errstate(divide="ignore", invalid="ignore")(function)  # As when compiled.
+        plain.py_func = function
+        return plain
     options |= {"no_cfunc_wrapper": True}  # Nothing calls it from C, and it compiles sooner.
     # A kernel left as a call exists in several copies that round differently. Which one runs
     # depends on what came from the cache, so the first run would differ from later ones.

@@ -103,16 +103,6 @@ def opencv_annotate(frame: np.ndarray) -> np.ndarray:
     return cv2.putText(drawn, "fused", (6, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (86, 180, 233))
 
 
-def opencv_encode(frame: np.ndarray) -> bytes:
-    full = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    swapped = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", swapped, [cv2.IMWRITE_JPEG_QUALITY, 84, *full])[1].tobytes()
-
-
-def same_jpeg(*files: bytes) -> bool:
-    return close(1)(*(cv2.imdecode(np.frombuffer(file, np.uint8), 1) for file in files))
-
-
 def play(frames: list[np.ndarray]) -> str:
     with redirect_stdout(StringIO()) as shown:
         vl.plot.play(frames, np.tile(BOX, (len(frames), 1)))
@@ -135,8 +125,6 @@ def cases() -> Iterator[Case]:
         ours = partial(vl.plot.annotate, frame, [("fused", BOX, False, vl.plot.SKY)])
         theirs = partial(opencv_annotate, frame)
         yield Case("plot.annotate", f"{size}", "rectangle, putText", ours, theirs, close(8))
-        jobs = partial(vl.plot.encode, frame), partial(opencv_encode, frame)
-        yield Case("plot.encode", f"{size}", "imencode", *jobs, same_jpeg)
     frames = list(vl.data.clip()[:40])
     yield Case(
         "plot.play",

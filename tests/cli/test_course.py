@@ -91,6 +91,7 @@ def test_links_to_the_source_lead_to_copies_inside_the_folder(tmp_path):
         assert (tmp_path / link).read_bytes() == original.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_wheel_carries_the_course_and_no_solutions(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
@@ -108,6 +109,7 @@ def test_the_wheel_carries_the_course_and_no_solutions(tmp_path):
     assert copied == {path.name for path in (ROOT / "notebooks").glob("*.ipynb")}
 
 
+@pytest.mark.slow
 def test_lab_opens_chapter_00_on_localhost_behind_a_token(tmp_path):
     command = [sys.executable, "-m", "vislib", "lab", tmp_path / "course", "--no-browser"]
     home = {"JUPYTER_CONFIG_DIR": str(tmp_path), "JUPYTER_DATA_DIR": str(tmp_path)}

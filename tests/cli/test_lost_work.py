@@ -13,6 +13,8 @@ from movie_files import cut_short, overwrite, packet_places, write_movie
 
 import vislib as vl
 
+pytestmark = pytest.mark.slow
+
 SCENE = vl.data.moving_target(frames=24)
 TRACK = "track", "in.mp4", "--box", ",".join(map(str, SCENE.boxes[0]))
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")

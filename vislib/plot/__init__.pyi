@@ -13,11 +13,8 @@ from . import motion as motion
 from . import particles as particles
 from .clips import annotate as annotate
 from .clips import play as play
-from .figures import current as current
-from .figures import encode as encode
 from .figures import panels as panels
 from .figures import show as show
-from .figures import styled as styled
 from .pictures import box as box
 from .pictures import heatmap as heatmap
 from .pictures import image as image
