@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import vislib as vl
+from vislib import parallel
 
 pytestmark = pytest.mark.slow
-from vislib import parallel
 
 
 def sized_matches(image, template):

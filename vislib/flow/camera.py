@@ -120,7 +120,7 @@ def _fit(
     ends = points + vectors
     H = consensus_transform(points, ends, model, np.random.default_rng(rng))
     if H is None:
-        return None, 0.0, "the vectors lie on a line; choose a simpler model"
+        return None, 0.0, "the vectors mirror the picture or lie on a line; try a simpler model"
     H = refine_transform(H, points, ends, model, [None] * 3)
     agree = transfer_errors(H, points, ends) <= tolerance
     if (share := float(agree.mean())) <= 0.5:

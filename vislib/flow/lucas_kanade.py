@@ -185,7 +185,7 @@ def is_reliable(largest: float, smallest: float, misfit: float) -> bool:
     """Whether a window with these extreme eigenvalues, and this ``‖A v + b‖²``, fixes its motion.
 
     Moving the answer by ``d`` along the weakest direction adds ``λ_min d²`` to the misfit. The
-    *doubt* ``√(misfit / λ_min)`` of (8.8) only doubles it. Noise and mismatch raise it.
+    *doubt* of (8.8), ``√(misfit / λ_min)``, is the move that only doubles the misfit.
     Both tests are ratios, so the intensity scale does not matter.
     """
     has_every_direction = smallest > LEAST_EIGENVALUE_RATIO * largest

@@ -123,8 +123,10 @@ def find_corners(
     peaks = peaks[strong][np.argsort(-strengths[strong], kind="stable")]
 
     down, across = (np.arange(-(reach := min(int(spacing), n)), reach + 1) for n in grey.shape)
-    too_near = np.hypot(down[:, None], across) < spacing
-    y, x = np.divmod(suppress_on_grid(peaks, grey.shape, too_near, count), grey.shape[1])
+    too_near = down[:, None] ** 2 < min(spacing, 1e9) ** 2 - across**2
+    y, x = np.divmod(
+        suppress_on_grid(peaks, grey.shape, too_near, min(count, grey.size)), grey.shape[1]
+    )
     return np.column_stack([x + columns.start, y + rows.start]).astype(float)
 
 

@@ -51,8 +51,7 @@ def suppress_on_grid(
     """`non_maximum_suppression` of flat indices, whose rivals lie under a centred `footprint`."""
     # On a grid that is wider by the footprint, a rival is always the same offset away.
     rows, columns = np.add(shape, footprint.shape).tolist()
-    dy, dx = np.nonzero(footprint)
-    offsets = dy * columns + dx
+    offsets = np.flatnonzero(np.pad(footprint, [(0, 0), (0, shape[1])]))
     middle = footprint.shape[0] // 2 * columns + footprint.shape[1] // 2
     y, x = np.divmod(places, shape[1])
     winners = non_maximum_suppression(

@@ -27,13 +27,14 @@ def sample_box(image: ArrayLike, box: ArrayLike, shape: tuple[int, int]) -> np.n
 
 def sample_at(image: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A checked image at positions that broadcast, as ``(…, C)`` float32. Edge pixels repeat."""
-    rows, columns, channels = image.shape
-    x, y = x.clip(0, columns - 1)[..., None], y.clip(0, rows - 1)[..., None]
-    left, top = x.astype(int), y.astype(int)
-    at = (top * columns + left) * channels + np.arange(channels)
-    dx, dy = channels * (left < columns - 1), channels * columns * (top < rows - 1)
-    pixels = image.ravel().astype(np.result_type(image, np.float32), copy=False)
-    return bilinear.py_func(pixels, at, dx, dy, x - left, y - top).astype(np.float32)
+    x, y = x.clip(0, image.shape[1] - 1), y.clip(0, image.shape[0] - 1)
+    left, top = int(x.min(initial=image.shape[1] - 1)), int(y.min(initial=image.shape[0] - 1))
+    crop = image[top : int(y.max(initial=top)) + 2, left : int(x.max(initial=left)) + 2]
+    (rows, columns, _), j, i = crop.shape, x.astype(int) - left, y.astype(int) - top
+    steps = i * columns + j, j < columns - 1, columns * (i < rows - 1)
+    shares = np.float32(x % 1), np.float32(y % 1)
+    planes = (plane.astype(np.float32).ravel() for plane in np.moveaxis(crop, 2, 0))
+    return np.stack([bilinear.py_func(plane, *steps, *shares) for plane in planes], axis=-1)
 
 
 @inlined

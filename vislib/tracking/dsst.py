@@ -1,6 +1,6 @@
 """The DSST tracker: one MOSSE filter on HOG features finds the position, and a second the scale.
 
-Both learn by running means of their numerator M and denominator S::
+Both learn by running means of their samples' spectra, M, and of their power, S::
 
     M_l ← (1 − η) M_l + η F_l,    S ← (1 − η) S + η Σ |F_l|²      (12.8)
 

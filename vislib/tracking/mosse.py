@@ -21,7 +21,7 @@ from vislib.arguments import as_points, number, real_array, require_finite
 class RidgeFilter:
     """The weights ``w`` whose circular cross-correlation with a sample ``f`` is nearest to ``d``.
 
-    For one sample with channels ``c`` it minimises ``‖Σ w_c ⋆ f_c − d‖² + λ Σ ‖w_c‖²`` exactly.
+    For one sample with channels ``l`` it minimises ``‖Σ w_l ⋆ f_l − d‖² + λ Σ ‖w_l‖²`` exactly.
     Further samples join running means of the solution's numerator and denominator.
 
     Parameters
@@ -52,7 +52,7 @@ class RidgeFilter:
     def learn(self, sample: ArrayLike, rate: float = 1.0) -> None:
         """Give `sample`, ``(channels, *shape)``, the weight `rate`. The first gets all of it."""
         rate, F = number(rate, "rate", at_least=0, at_most=1), self._spectrum(sample)
-        power = (F * F.conj()).real.sum(axis=0)  # Σ |F_c|²
+        power = (F * F.conj()).real.sum(axis=0)  # Σ |F_l|²
         if not self._power.size:
             self._mean_F, self._power = F, power
         else:
@@ -60,9 +60,9 @@ class RidgeFilter:
             self._power = (1 - rate) * self._power + rate * power
 
     def respond(self, sample: ArrayLike) -> np.ndarray:
-        """``r(u) = Σ_c Σ_x w_c(x) f_c(x + u)`` for every shift ``u``, in the shape of `wanted`."""
+        """``r(u) = Σ_l Σ_x w_l(x) f_l(x + u)`` for every shift ``u``, in the shape of `wanted`."""
         gain = self._gain()
-        R = gain * (self._mean_F.conj() * self._spectrum(sample)).sum(axis=0)  # Σ conj(W_c) F_c
+        R = gain * (self._mean_F.conj() * self._spectrum(sample)).sum(axis=0)  # Σ conj(W_l) F_l
         return fft.irfftn(R, self.wanted.shape)
 
     def shift(self, offset: ArrayLike) -> None:
@@ -76,7 +76,7 @@ class RidgeFilter:
 
     @property
     def weights(self) -> np.ndarray:
-        """``w``, ``(channels, *shape)``, from ``W_c = conj(D) F_c / (Σ |F_c|² + λ)``."""
+        """``w``, ``(channels, *shape)``, from ``W_l = conj(D) F_l / (Σ |F_l|² + λ)``."""
         return fft.irfftn(self._gain().conj() * self._mean_F, self.wanted.shape, self._axes)
 
     def _gain(self) -> np.ndarray:

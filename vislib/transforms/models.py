@@ -12,19 +12,19 @@ Section 3.5. Hartley and Zisserman, "Multiple View Geometry in Computer Vision",
 
 import numpy as np
 
-# The simpler models are homographies too. Each one's h is a combination of these rows.
-_E = np.eye(9)
+# Each model's h is the identity's plus a combination of these rows.
+_E, _IDENTITY = np.eye(9), np.eye(3).ravel()
 _BASES = {
-    "translation": np.array([_E[2], _E[5], _E[0] + _E[4] + _E[8]]),
-    "similarity": np.array([_E[2], _E[5], _E[0] + _E[4], _E[3] - _E[1], _E[8]]),
-    "affine": _E[[0, 1, 2, 3, 4, 5, 8]],
-    "homography": _E,
+    "translation": _E[[2, 5]],
+    "similarity": np.array([_E[2], _E[5], _E[0] + _E[4], _E[3] - _E[1]]),
+    "affine": _E[:6],
+    "homography": _E[:8],
 }
 MODELS = tuple(_BASES)
 
 
 def sample_size(model: str) -> int:
-    """How many matches fix this model. Each gives two equations, and the scale of h is free."""
+    """How many matches fix this model. Each gives two equations."""
     return len(_BASES[model]) // 2
 
 
@@ -46,7 +46,10 @@ def transfer_errors(H: np.ndarray, p: np.ndarray, q: np.ndarray) -> np.ndarray:
 def fit_transform(
     p: np.ndarray, q: np.ndarray, model: str, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """The `model` that takes `p` to `q`, both ``(…, N, 2)``: the unit h with the least ``‖A h‖``.
+    """The `model` that takes `p` to `q`, both ``(…, N, 2)``: the h with the least ``‖A h‖``.
+
+    The scale is fixed by h₉ = 1. Fixing ``‖h‖ = 1`` would treat `p` as noisy too, and overstate
+    the zoom where the points span little more than the noise.
 
     >>> square = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
     >>> H = fit_transform(square, 2 * square + (5, 7), "similarity")
@@ -61,9 +64,11 @@ def fit_transform(
     spread = np.average((p**2 + q**2).mean(axis=-1), axis=-1, weights=weights, keepdims=True)
     unit = np.where(spread > 0, np.sqrt(spread), 1)[..., None]
 
-    A = _equations(p / unit, q / unit) @ _BASES[model].T
-    weighted = A if weights is None else A * weights.repeat(2)[:, None]
-    h = np.linalg.eigh(weighted.mT @ A).eigenvectors[..., 0] @ _BASES[model]
+    A, basis = _equations(p / unit, q / unit), _BASES[model]
+    normal = basis @ ((A if weights is None else A * weights.repeat(2)[:, None]).mT @ A)
+    # A trace of damping leaves at the identity whatever the matches do not fix.
+    matrix = normal @ basis.T + 1e-14 * p.shape[-2] * np.eye(len(basis))
+    h = _IDENTITY - np.linalg.solve(matrix, normal @ _IDENTITY[:, None])[..., 0] @ basis
     H = h.reshape(*h.shape[:-1], 3, 3)
     return _similarity(unit, centres[1]) @ H @ _similarity(1 / unit, -centres[0] / unit)
 

@@ -1,1 +1,1 @@
-"""How score maps are made quickly. No formula is defined here: those are in `matching.scores`."""
+"""How score maps are made quickly. The scores themselves are defined in `matching.scores`."""

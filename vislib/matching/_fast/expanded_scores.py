@@ -9,6 +9,8 @@ running sums::
 These forms subtract large numbers, so rounding can swamp a faint window or a near-perfect score.
 Each tile estimates its rounding error and marks such scores as NaN. They are then worked out from
 the definition or, if there are many, the tile is done again in double precision.
+
+Sections 2.1 and 2.2. The running sums are an integral image of which only one row is kept.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
