@@ -95,7 +95,12 @@ def cases() -> Iterator[Case]:
                 _MATCH,
                 lambda a, b: (last_row(a)[:2] == last_row(b)).all(),
             ),
-            ("flow first.png second.png --flo ours.flo --all-vectors", "640 × 480", _FLOW, same_flow),
+            (
+                "flow first.png second.png --flo ours.flo --all-vectors",
+                "640 × 480",
+                _FLOW,
+                same_flow,
+            ),
             (
                 "evaluate scene --method fused",
                 "200 frames",
