@@ -15,8 +15,10 @@ _CONTAINER_OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,cine,h264,hevc,m4v,"
     "mpegvideo,mjpeg,mpjpeg,jpeg_pipe,ivf,yuv4mpegpipe",
     "protocol_whitelist": "none",
-    "merge_pmt_versions": "1",  # An MPEG-TS stream that is renumbered part-way stays one stream.
 }
+# A stream that is renumbered part-way stays one stream. For other formats PyAV would warn of this.
+_MPEG_TS_OPTIONS = {"merge_pmt_versions": "1"}
+_MPEG_TS_ENDINGS = (".ts", ".mts", ".m2ts", ".m2t")
 _BOUNDED = {"max_pixels": str(limits.VIDEO_PIXELS + 2**20)}  # Decoders pad their rows.
 # Before version 19, PyAV refuses a file whose title is not UTF-8 unless it is told otherwise.
 _TAGS: dict[str, Any] = (
@@ -27,11 +29,11 @@ _TAGS: dict[str, Any] = (
 @contextmanager
 def open_stream(path: Path) -> Iterator[Any]:
     """The stream that a player would show."""
+    mpeg_ts = path.suffix.lower() in _MPEG_TS_ENDINGS
+    options = _CONTAINER_OPTIONS | (_MPEG_TS_OPTIONS if mpeg_ts else {})
     with path.open("rb") as file:
         try:
-            container = av.open(
-                file, "r", options=_BOUNDED, container_options=_CONTAINER_OPTIONS, **_TAGS
-            )
+            container = av.open(file, "r", options=_BOUNDED, container_options=options, **_TAGS)
         except (av.FFmpegError, OSError) as error:
             raise OSError(
                 f"{path} cannot be opened as video: it is cut short, or its format "
