@@ -74,14 +74,15 @@ def _footage(_folder: str, names: list[str]) -> list[str]:
 
 
 def _without_source_links(text: str) -> str:
-    return re.sub(r"\[(`[^`]+`)" + SOURCE_LINK.pattern, r"\1", text)
+    return re.sub(r"\[([\w/.]+)" + SOURCE_LINK.pattern, r"\1", text)
 
 
 def _source_page(source: Path, name: str) -> str:
     page, code = source / f"{name}.md", (ROOT / f"{name}.py").read_text(encoding="utf-8")
     page.parent.mkdir(parents=True, exist_ok=True)
     title = f"{name.removeprefix('vislib/')}.py"
-    page.write_text(f"# `{title}`\n\n````python\n{code}````\n", encoding="utf-8")
+    block = f"````{{code-block}} python\n:class: full-width vl-source\n\n{code}````\n"
+    page.write_text(f"# {title}\n\n{block}", encoding="utf-8")
     return name
 
 
