@@ -2,6 +2,7 @@ import av
 import numpy as np
 import pytest
 from movie_files import numbered_frames, write_movie
+from tqdm import tqdm
 
 import vislib as vl
 from vislib.io.safe_files import replacing, unused_path
@@ -92,3 +93,9 @@ def test_a_draft_is_made_in_the_output_folder_with_ordinary_permissions(tmp_path
     private = (tmp_path / "a.csv").stat().st_mode
     with replacing(tmp_path / "a.csv") as draft:
         assert draft.stat().st_mode == private
+
+
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(9)])
+def test_a_wrapped_generator_loses_no_frame(tmp_path, scale):
+    vl.write_video(tmp_path / "a.mp4", tqdm(iter(numbered_frames(5) * scale), disable=True))
+    assert len(vl.read_video(tmp_path / "a.mp4")) == 5

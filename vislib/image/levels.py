@@ -1,7 +1,7 @@
 """From any dtype to 8 bits: which values stand for black and for white."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -64,11 +64,11 @@ class RunningRange:
 def range_of_frames(frames: Iterable[ArrayLike]) -> tuple[float, float] | None:
     """Black and white for a whole clip, so that no frame is clipped and none flickers.
 
-    It is a `Video`'s fixed scale, or else is measured in one pass. It is None for an iterator,
-    which that pass would use up.
+    It is a `Video`'s fixed scale, or else is measured in one pass. It is None for frames that
+    cannot be indexed, such as a generator's or a camera's, which that pass might use up.
     """
     levels = getattr(frames, "levels", None)
-    if levels or isinstance(frames, Iterator):
+    if levels or not hasattr(frames, "__getitem__"):
         return levels
     seen = RunningRange()
     # A bad frame ends this pass in silence. The caller meets it again, with its work so far done.
