@@ -43,11 +43,8 @@ def threads(count: int) -> Iterator[None]:
 
 def worker_count(size: int) -> int:
     """How many threads a job deserves that visits this many values."""
-    return (
-        1
-        if size < 2 * _VALUES_WORTH_A_THREAD
-        else min(_available(), size // _VALUES_WORTH_A_THREAD)
-    )
+    deserved = size // _VALUES_WORTH_A_THREAD
+    return min(deserved, _available()) if deserved > 1 else 1
 
 
 def _available() -> int:

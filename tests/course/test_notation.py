@@ -5,7 +5,7 @@ import keyword
 import re
 from pathlib import Path
 
-import nbformat
+from chapter_text import cells
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,10 +27,10 @@ def test_every_name_in_code_is_used_in_a_chapter_or_the_library():
     files = [*ROOT.glob("vislib/**/*.py")]
     code = [path.read_text("utf-8") for path in files]
     for chapter in ROOT.glob("notebooks/[01]*.ipynb"):
-        code += [c.source for c in nbformat.read(chapter, 4).cells if c.cell_type == "code"]
+        code += [cell.source for cell in cells(chapter, "code")]
     words = {word for source in code for word in identifiers(source)} | {f.stem for f in files}
-    cells = nbformat.read(ROOT / "notebooks" / "notation.ipynb", 4).cells
-    quoted = re.findall(r"`([^`]+)`", "\n".join(cell.source for cell in cells))
+    notation = cells(ROOT / "notebooks" / "notation.ipynb")
+    quoted = re.findall(r"`([^`]+)`", "\n".join(cell.source for cell in notation))
     names = set(re.findall(r"[A-Za-z_]\w+", " ".join(quoted))) - set(keyword.kwlist)
     assert len(names) > 100
     assert names - words == set()

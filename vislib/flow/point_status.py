@@ -57,12 +57,13 @@ def retry_from_neighbours(
     where, motion, trials = starts[owners], borrowed.copy(), np.empty((len(owners), 3))
     align_patches(first, second, where, motion, settings, trials)
     agrees = np.hypot(*(motion - borrowed).T) < AGREES_WITHIN
-    status = _status(where, where + motion, trials, first.shape, agrees, LARGEST_BACKED_DOUBT)
+    reached = where + motion
+    status = _status(where, reached, trials, first.shape, agrees, LARGEST_BACKED_DOUBT)
     good = np.flatnonzero(status == FOUND)
     good = good[np.argsort(trials[good, DOUBT])]
     points, best = np.unique(owners[good], return_index=True)
     good = good[best]
-    codes[points], ends[points], report[points] = FOUND, (where + motion)[good], trials[good]
+    codes[points], ends[points], report[points] = FOUND, reached[good], trials[good]
 
 
 def _status(

@@ -124,9 +124,8 @@ def find_corners(
 
     down, across = (np.arange(-(reach := min(int(spacing), n)), reach + 1) for n in grey.shape)
     too_near = down[:, None] ** 2 < min(spacing, 1e9) ** 2 - across**2
-    y, x = np.divmod(
-        suppress_on_grid(peaks, grey.shape, too_near, min(count, grey.size)), grey.shape[1]
-    )
+    kept = suppress_on_grid(peaks, grey.shape, too_near, min(count, grey.size))
+    y, x = np.divmod(kept, grey.shape[1])
     return np.column_stack([x + columns.start, y + rows.start]).astype(float)
 
 

@@ -161,9 +161,8 @@ class Studio:
                 while time.monotonic() < deadline:
                     done = next(job)
                 self._job = job
-                self._show_status(
-                    f"{self._doing}: frame {done} of {self._total}", done / self._total
-                )
+                share = done / self._total
+                self._show_status(f"{self._doing}: frame {done} of {self._total}", share)
             except KeyboardInterrupt as interruption:
                 self._job = None
                 job.throw(interruption)

@@ -87,7 +87,6 @@ def probe(stream: Any) -> Probe | None:
         leading = {p for p in silent if (time := stamps[p]) is not None and time < times[0]}
     else:
         leading = {p for p in silent if p < min(sorted(places)[1:], default=0)}
-    if not has_pts:
         times = [dts for _, dts in shown if dts is not None]
     lost = lists_a_key_frame_before(stream, stamps.get(0))
     return Probe(
