@@ -9,6 +9,12 @@ from .dsst import Detection as Detection
 from .dsst import FilterSteps as FilterSteps
 from .dsst import gradient_features as gradient_features
 from .footage import Footage as Footage
+from .kalman import Gaussian as Gaussian
+from .kalman import Innovation as Innovation
+from .kalman import KalmanFilter as KalmanFilter
+from .kalman import chi_square_gate as chi_square_gate
+from .kalman import constant_acceleration as constant_acceleration
+from .kalman import constant_velocity as constant_velocity
 from .loss import LossMonitor as LossMonitor
 from .mean_shift import MeanShiftSteps as MeanShiftSteps
 from .mean_shift import MeanShiftTracker as MeanShiftTracker
