@@ -26,6 +26,7 @@ from scipy import special
 from vislib.arguments import number, real_array, require_finite, whole_number
 from vislib.compiled import compiled
 from vislib.result import Result
+from vislib.tracking._fast.small_matrices import apply, dot, invert, product, sandwich
 
 # How far a covariance, scaled to unit variances, may be from symmetric or from non-negative.
 _ROUNDING = 1e-6
@@ -35,8 +36,8 @@ _ROUNDING = 1e-6
 def predict(
     mu: np.ndarray, P: np.ndarray, F: np.ndarray, Q: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The prior ``(μ, P)`` one step later. Unchecked: give contiguous float64 arrays."""
-    return F @ mu, F @ P @ F.T + Q  # (14.4)
+    """The prior ``(μ, P)`` one step later. Unchecked: give float64 arrays that fit."""
+    return apply(F, mu), sandwich(F, P) + Q  # (14.4): F μ, and F P Fᵀ + Q
 
 
 @compiled
@@ -48,14 +49,14 @@ def update(
     To gate, look at d², and keep the prior if it is too large.
     """
     expected, S = predict(mu, P, H, R)  # (14.5) is (14.4) with H and R for F and Q.
-    y, inverse = z - expected, np.linalg.inv(S)
-    G = P @ H.T @ inverse  # (14.6)
+    y = z - expected
+    inverse, log_determinant = invert(S)
+    G = product(product(P, H.T), inverse)  # (14.6): P Hᵀ S⁻¹
     # Joseph's form equals (I − G H) P, but is a sum of two covariances, so nothing cancels.
-    A = np.eye(len(mu)) - G @ H
-    posterior = A @ P @ A.T + G @ R @ G.T
-    d2 = y @ inverse @ y  # (14.8)
-    log_likelihood = -0.5 * (d2 + len(z) * math.log(2 * math.pi) + np.linalg.slogdet(S)[1])
-    return mu + G @ y, posterior, y, S, d2, log_likelihood
+    posterior = sandwich(np.eye(len(mu)) - product(G, H), P) + sandwich(G, R)
+    d2 = dot(y, apply(inverse, y))  # (14.8)
+    log_likelihood = -0.5 * (d2 + len(z) * math.log(2 * math.pi) + log_determinant)  # (14.9)
+    return mu + apply(G, y), posterior, y, S, d2, log_likelihood
 
 
 def chi_square_gate(probability: float, dimensions: int = 2) -> float:
@@ -141,12 +142,20 @@ class _Kinematics:
         Q = 1 / (special.factorial(a) * special.factorial(b) * (a + b + 1))
         self._factors = np.array([np.kron(F, np.eye(axes)), np.kron(Q, np.eye(axes) * q**2)])
         self._powers = np.kron([ahead, a + b + 1], np.ones((axes, axes), int))
-        self._exponents = np.arange(2.0 * order + 2)
 
     def __call__(self, dt: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-        powers = number(dt, "dt", at_least=0) ** self._exponents
-        both = self._factors * powers.take(self._powers)
+        both = _monomials(self._factors, self._powers, number(dt, "dt", at_least=0))
         return both[0], both[1]
+
+
+@compiled
+def _monomials(factors: np.ndarray, powers: np.ndarray, dt: float) -> np.ndarray:
+    """``factors * dt**powers``. With uneven steps, this runs on every one."""
+    terms = factors.copy()
+    for k in range(terms.size):
+        for _ in range(powers.flat[k]):
+            terms.flat[k] *= dt
+    return terms
 
 
 def constant_velocity(noise: ArrayLike, *, dimensions: int = 2) -> _Kinematics:
