@@ -3,6 +3,7 @@ import pytest
 import skimage.data._fetchers
 
 import vislib as vl
+from benchmarks.tracking_accuracy import VALIDATION
 
 
 @pytest.mark.parametrize("name", vl.data.CLIPS)
@@ -30,3 +31,15 @@ def test_shifted_pairs_follow_the_convention(shift):
     first, second = vl.data.shifted_pair(vl.data.texture((16,) * len(shift)), shift)
     point = np.full(len(shift), 8)
     assert second[tuple((point + shift)[::-1])] == pytest.approx(first[tuple(point)])
+
+
+def test_the_score_table_is_read_by_name_and_holds_no_validation_sequence():
+    table = vl.data.tracking_scores()
+    lines = (vl.data.course_folder() / "data" / "tracking-scores.csv").read_text().splitlines()
+    for line in lines[1::50]:
+        sequence, tracker, run, *scores = line.split(",")
+        at = table.sequences.index(sequence), table.runs.index(run)
+        found = [column[tracker][at] for column in (table.auc, table.silent, table.false_alarms)]
+        assert found == [float(score) for score in scores]
+    assert set(table.trackers) > set(vl.tracking.METHODS)
+    assert not VALIDATION & set(table.sequences)

@@ -8,9 +8,15 @@ from .bundled import volume as volume
 from .pairs import shifted_pair as shifted_pair
 from .pairs import texture as texture
 from .pairs import warped_pair as warped_pair
+from .props import BACKDROPS as BACKDROPS
+from .props import TARGETS as TARGETS
 from .scenes import Scene as Scene
 from .scenes import moving_target as moving_target
+from .score_table import ScoreTable as ScoreTable
+from .score_table import tracking_scores as tracking_scores
 from .screenshots import ICONS as ICONS
 from .screenshots import Screenshot as Screenshot
 from .screenshots import icon as icon
 from .screenshots import screenshot as screenshot
+from .throws import Throw as Throw
+from .throws import thrown_ball as thrown_ball

@@ -1,22 +1,29 @@
 """Video with exact truth, rendered from photographs, with a dial for each kind of trouble."""
 
-from functools import cache
-
 import numpy as np
-from scipy import ndimage
 
-from vislib.arguments import Seed, number, whole_number
+from vislib.arguments import Seed, number, one_of, whole_number
 from vislib.compiled import compiled
-from vislib.data.bundled import photo
+from vislib.data.props import (
+    BACKDROPS,
+    SHAPE,
+    TARGETS,
+    backdrop_picture,
+    brick_panel,
+    printed_card,
+    target_sprite,
+)
+from vislib.data.sprites import Pose, Sprite, bounds, paste
 from vislib.geometry import Box
-from vislib.image import sample_box
 from vislib.result import Result
 
-_SHAPE = (240, 320)
-_TARGET_SIZE = (44.0, 52.0)
 _ORBIT_RADIUS = 68.0
-_OCCLUDER_SIZE = (64.0, 72.0)
-_OCCLUDER_SPEED = 16.0
+_COVERED_SIZE = (44.0, 52.0)  # The box for which a cover has its own size and speed.
+_PANEL_SPEED = 16.0
+_BEND_PERIOD = 12  # Frames.
+_CROSSING_ANGLES = (np.pi / 3, 2 * np.pi / 3)
+_SLOWEST_TWIN = 2.0
+_NEAR_MISS = 0.4  # Of the shorter side. After a direct hit, looks could not tell the two apart.
 
 
 class Scene(Result):
@@ -46,9 +53,15 @@ def moving_target(
     distractors: int = 0,
     noise: float = 0.0,
     stretch: float = 1.0,
+    turn: float = 0.0,
+    bend: float = 0.0,
+    cover: int = 0,
+    twins: int = 0,
+    target: str = "oval",
+    backdrop: str = "rocket",
     rng: Seed = 0,
 ) -> Scene:
-    """An oval cut from a photograph circles over another photograph, 320 × 240 pixels.
+    """A target circles over a photograph, 320 × 240 pixels.
 
     Parameters
     ----------
@@ -65,8 +78,22 @@ def moving_target(
         Standard deviation of the sensor noise, in grey levels.
     stretch : float
         Width over height on the last frame, as a multiple of the first. The area stays the same.
+    turn : float
+        Degrees that the target has turned by the last frame. Its box stays upright and tight.
+    bend : float
+        The height of a wave that runs through the target, as a share of its size.
+    cover : int
+        How many frames a card takes to creep over the target. It hides it on the middle frame, and
+        creeps on at the same pace.
+    twins : int
+        Exact copies that cross the path in straight lines, and hide part of the target.
+    target : str
+        One of `TARGETS`: an orange "oval", a "grey" card, a "plain" disc, a "small" one, a hollow
+        "ring", a "thin" slanting rod, or an oval "camouflaged" with a piece of the backdrop.
+    backdrop : str
+        One of `BACKDROPS`. "gravel" and "coins" are grey.
     rng : Generator or int
-        Chooses the start, the direction, the distractors' places and the noise.
+        Chooses the start, the direction, the distractors' places, the twins' paths and the noise.
 
     Examples
     --------
@@ -81,43 +108,57 @@ def moving_target(
     lookalikes = whole_number(distractors, "distractors", at_least=0)
     noise = number(noise, "noise", at_least=0)
     widths = np.geomspace(1, number(stretch, "stretch", above=0) ** 0.5, count)
+    turns = np.linspace(0, number(turn, "turn"), count)
+    bend = number(bend, "bend", at_least=0, at_most=1)
+    cover = whole_number(cover, "cover", at_least=0, at_most=count // 2)
+    twins = whole_number(twins, "twins", at_least=0)
+    backdrop = one_of(backdrop, "backdrop", BACKDROPS)
+    sprite = target_sprite(one_of(target, "target", TARGETS), backdrop)
     rng = np.random.default_rng(rng)
 
     start, direction = rng.uniform(0, 2 * np.pi), rng.choice([-1, 1])
     angles = start + direction * speed / _ORBIT_RADIUS * np.arange(count)
-    boxes = [_on_orbit(a, _ORBIT_RADIUS).scaled(s) for a, s in zip(angles, sizes, strict=True)]
-    boxes = [
-        Box.around(box.centre, box.width * k, box.height / k) if k != 1 else box
-        for box, k in zip(boxes, widths, strict=True)
-    ]
+    poses = []
+    for t in range(count):
+        box, k = _on_orbit(angles[t], _ORBIT_RADIUS, sprite).scaled(sizes[t]), widths[t]
+        box = Box.around(box.centre, box.width * k, box.height / k) if k != 1 else box
+        poses.append(
+            Pose(
+                box, turns[t], bend * (box.width * box.height) ** 0.5, 2 * np.pi * t / _BEND_PERIOD
+            )
+        )
+    boxes = [bounds(sprite, pose) for pose in poses]
 
-    target, panel, empty_stage = _props()
-    backdrop = empty_stage.copy()
+    stage = backdrop_picture(backdrop).copy()
+    upside_down = sprite._replace(texture=sprite.texture[::-1, ::-1])
     for k in range(lookalikes):
         angle = start + direction * (1 + (2 * np.pi - 2) * (k + rng.random()) / lookalikes)
-        _paste(backdrop, target[::-1, ::-1], _on_orbit(angle, _ORBIT_RADIUS + 30 * (-1) ** k))
+        paste(stage, upside_down, Pose(_on_orbit(angle, _ORBIT_RADIUS + 30 * (-1) ** k, sprite)))
 
-    video, visible = np.empty((count, *_SHAPE, 3), np.uint8), np.ones(count)
-    canvas, grain = np.empty_like(backdrop), np.zeros_like(backdrop)
-    for t, box in enumerate(boxes):
-        canvas[:] = backdrop
-        shown = _paste(canvas, target, box)
-        if hidden and t:
-            cover = _paste(canvas, panel, _occluder(box, t, count, hidden), oval=False)
-            visible[t] = (shown * (1 - cover)).sum() / max(shown.sum(), 1e-9)
+    # Whatever passes in front of the target, with its pose on each frame.
+    in_front = []
+    for k in range(twins):
+        t = int(count * (0.3 + 0.4 * (k + 0.5) / twins))
+        heading = angles[t] + direction * np.pi / 2 + (-1) ** k * rng.uniform(*_CROSSING_ANGLES)
+        in_front.append((sprite, _crossing(poses, t, heading, max(speed, _SLOWEST_TWIN))))
+    if cover:
+        in_front.append((printed_card(), _creeping(boxes, cover)))
+    if hidden:
+        in_front.append((brick_panel(), _hiding(boxes, hidden)))
+
+    video, visible = np.empty((count, *SHAPE, 3), np.uint8), np.ones(count)
+    canvas, grain = np.empty_like(stage), np.zeros_like(stage)
+    for t, pose in enumerate(poses):
+        canvas[:] = stage
+        whole = shown = paste(canvas, sprite, pose)
+        if t and in_front:  # The first frame is always clear, so that a tracker can start on it.
+            for thing, path in in_front:
+                shown = shown * (1 - paste(canvas, thing, path[t]))
+            visible[t] = shown.sum() / max(whole.sum(), 1e-9)
         if noise:
             rng.standard_normal(dtype=np.float32, out=grain)
         _expose(canvas.ravel(), gains[t], noise, grain.ravel(), video[t].ravel())
     return Scene(video, np.array(boxes), visible)
-
-
-@cache
-def _props() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The target, the panel that hides it, and the background. Never write to them."""
-    astronaut = ndimage.gaussian_filter(photo("astronaut"), (1, 1, 0))
-    panel = np.dstack([photo("brick")[:144, :128]] * 3)
-    backdrop = sample_box(photo("rocket"), (40, 0, 560, 420), _SHAPE)
-    return astronaut[300:430, 115:225].copy(), panel, backdrop
 
 
 @compiled
@@ -130,32 +171,38 @@ def _expose(
         pixels[i] = np.int32(min(max(value, np.float32(0)), np.float32(255)))
 
 
-def _on_orbit(angle: float, radius: float) -> Box:
-    middle = (np.array(_SHAPE[::-1]) - 1) / 2
-    return Box.around(middle + radius * np.array([np.cos(angle), np.sin(angle)]), *_TARGET_SIZE)
+def _on_orbit(angle: float, radius: float, sprite: Sprite) -> Box:
+    middle = (np.array(SHAPE[::-1]) - 1) / 2
+    return Box.around(middle + radius * np.array([np.cos(angle), np.sin(angle)]), *sprite.size)
 
 
-def _occluder(target: Box, t: int, count: int, hidden: int) -> Box:
+def _crossing(poses: list[Pose], meeting: int, heading: float, speed: float) -> list[Pose]:
+    """A twin goes in a straight line, and is nearest to the target on about frame `meeting`."""
+    velocity = speed * np.array([np.cos(heading), np.sin(heading)])
+    box, before = poses[meeting].box, poses[max(meeting - 1, 0)].box
+    vx, vy = velocity - np.subtract(box.centre, before.centre)
+    place = box.centre + _NEAR_MISS * min(box[2:]) * np.array([-vy, vx]) / np.hypot(vx, vy)
+    return [pose.moved_to(place + (t - meeting) * velocity) for t, pose in enumerate(poses)]
+
+
+def _hiding(boxes: list[Box], hidden: int) -> list[Pose]:
     """The panel slides in from the left, stays over the target, and leaves to the right."""
-    first = (count - hidden + 1) // 2
+    first, t = (len(boxes) - hidden + 1) // 2, np.arange(len(boxes))
     frames_away = t - np.clip(t, first, first + hidden - 1)
-    zoom = np.divide(target[2:], _TARGET_SIZE)
-    x, y = target.centre
-    return Box.around((x + zoom[0] * _OCCLUDER_SPEED * frames_away, y), *(zoom * _OCCLUDER_SIZE))
+    return _escorting(brick_panel(), boxes, _PANEL_SPEED * frames_away)
 
 
-def _paste(canvas: np.ndarray, sprite: np.ndarray, box: Box, *, oval: bool = True) -> np.ndarray:
-    """Draw `sprite` into `box` with sub-pixel edges, and return how far it covers each pixel."""
-    coverage = np.zeros(canvas.shape[:2], np.float32)
-    region = Box.around(box.centre, box.width + 4, box.height + 4).clipped(canvas.shape).slices
-    if coverage[region].size == 0:
-        return coverage
-    y, x = np.arange(canvas.shape[0])[region[0], None], np.arange(canvas.shape[1])[region[1]]
-    dx, dy = np.abs(x - box.centre[0]), np.abs(y - box.centre[1])
-    a, b = box.width / 2, box.height / 2
-    depth = (1 - np.hypot(dx / a, dy / b)) * min(a, b) if oval else np.minimum(a - dx, b - dy)
-    coverage[region] = alpha = np.clip(depth + 0.5, 0, 1)
-    sx, sy = sprite.shape[1] / box.width, sprite.shape[0] / box.height
-    source = ((x.min() - box.x) * sx, (y.min() - box.y) * sy, x.size * sx, y.size * sy)
-    canvas[region] += alpha[..., None] * (sample_box(sprite, source, alpha.shape) - canvas[region])
-    return coverage
+def _creeping(boxes: list[Box], duration: int) -> list[Pose]:
+    """The card touches the target `duration` frames before the middle one, where it hides it."""
+    touching = (printed_card().size[0] + _COVERED_SIZE[0]) / 2
+    frames_away = np.arange(len(boxes)) - len(boxes) // 2
+    return _escorting(printed_card(), boxes, touching * frames_away / duration)
+
+
+def _escorting(cover: Sprite, boxes: list[Box], offsets: np.ndarray) -> list[Pose]:
+    """A cover keeps `offsets` to the right of the target, and is scaled to suit its box."""
+    poses = []
+    for box, offset in zip(boxes, offsets, strict=True):
+        zoom, (x, y) = np.divide(box[2:], _COVERED_SIZE), box.centre
+        poses.append(Pose(Box.around((x + zoom[0] * offset, y), *(zoom * cover.size))))
+    return poses
