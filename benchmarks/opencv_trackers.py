@@ -1,6 +1,7 @@
 """OpenCV's trackers behind vislib's protocol, with their default settings.
 
-One that gives up keeps its last box. `PEERS` take BGR frames, so that no conversion is timed.
+One that gives up keeps its last box, and counts as having called the target lost. `PEERS` take BGR
+frames, so that no conversion is timed.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 
 from vislib.geometry import Box
+from vislib.tracking import Estimate
 
 _STOP = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 10, 1)
 
@@ -26,11 +28,11 @@ class Packaged:
         self._tracker, self._box = create(), box
         self._tracker.init(frame, _whole_pixels(box, frame))
 
-    def update(self, frame: np.ndarray) -> Box:
+    def update(self, frame: np.ndarray) -> Estimate:
         found, box = self._tracker.update(frame)
         if found:
             self._box = Box(*box)
-        return self._box
+        return Estimate(self._box, float(found), not found)
 
 
 class WholeFrameTemplate:

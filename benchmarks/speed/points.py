@@ -95,7 +95,7 @@ def same_trails(ours, theirs):
 
 def median_flow(frames, box):
     tracker = PEERS["MedianFlow"](frames[0], box)
-    return [tracker.update(frame) for frame in frames[1:]]
+    return [tracker.update(frame).box for frame in frames[1:]]
 
 
 def video_cases() -> Iterator[Case]:

@@ -198,3 +198,22 @@ def test_the_laboratory_worked_by_hand():
     for dials in ({"speed": 3}, {"speed": []}, {"wind": [1]}, ["speed"]):
         with pytest.raises(ValueError, match="dial"):
             failure_laboratory("still", dials)
+
+
+def test_the_laboratory_changes_the_target_from_scene_to_scene():
+    sizes = []
+
+    def noting(frame, box):
+        sizes.append(tuple(box[2:]))
+        return StillTracker(frame, box)
+
+    failure_laboratory(noting, {"speed": [0]}, scenes=4)
+    assert sizes == [(44, 52), (46, 40), (50, 50), (12, 12)]
+
+
+def test_a_textbook_version_is_not_the_repaired_tracker():
+    trackers = vl.evaluation.with_textbook_versions(["mean-shift"])
+    growing = vl.data.moving_target(frames=20, scale=1.5)
+    plain, repaired = vl.evaluate(growing, trackers, baseline=False).runs
+    np.testing.assert_allclose(plain.boxes[-1, 2:], (44, 52))
+    assert repaired.boxes[-1, 2] > 48

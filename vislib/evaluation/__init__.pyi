@@ -1,8 +1,13 @@
+from .alarms import false_alarms as false_alarms
+from .alarms import silent_frames as silent_frames
 from .comparing import BASELINE as BASELINE
 from .comparing import evaluate as evaluate
 from .laboratory import DIALS as DIALS
+from .laboratory import STAGES as STAGES
 from .laboratory import Laboratory as Laboratory
 from .laboratory import failure_laboratory as failure_laboratory
+from .laboratory import staged_scenes as staged_scenes
+from .laboratory import with_textbook_versions as with_textbook_versions
 from .runs import Run as Run
 from .runs import StillTracker as StillTracker
 from .scores import ERROR_THRESHOLDS as ERROR_THRESHOLDS
@@ -16,3 +21,6 @@ from .sequences import Sequence as Sequence
 from .sequences import read_sequences as read_sequences
 from .summary import Evaluation as Evaluation
 from .summary import Scores as Scores
+from .uncertainty import Difference as Difference
+from .uncertainty import paired_difference as paired_difference
+from .uncertainty import standard_error as standard_error

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import cache
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 
 from vislib.arguments import one_of, whole_number
-from vislib.data.scenes import moving_target
+from vislib.data.scenes import Scene, moving_target
 from vislib.evaluation.comparing import Methods, as_trackers, evaluate, progress_bar
 from vislib.evaluation.runs import Run
 from vislib.result import Result
 from vislib.tracking import METHODS
+from vislib.tracking.protocol import TrackerFactory
+from vislib.tracking.running import tracker_factory
 
 # Keywords of `vislib.data.moving_target`, each with settings from its default to very hard.
 DIALS: dict[str, tuple[float, ...]] = {
@@ -23,6 +26,20 @@ DIALS: dict[str, tuple[float, ...]] = {
     "distractors": (0, 2, 6, 12),
     "noise": (0, 50, 100, 200),
     "stretch": (1, 1.5, 4, 6),
+    "turn": (0, 45, 180, 540),
+    "bend": (0, 0.1, 0.2, 0.4),
+    "cover": (0, 6, 12, 20),
+    "twins": (0, 1, 2, 4),
+}
+# Each target that the laboratory uses, in turn, and its backdrop.
+STAGES = {
+    "oval": "rocket",
+    "grey": "gravel",
+    "ring": "cat",
+    "small": "coffee",
+    "camouflaged": "tissue",
+    "thin": "stars",
+    "plain": "coins",
 }
 BROKEN = 0.5
 
@@ -58,11 +75,39 @@ def final_overlap(run: Run) -> float:
     return float(scored[3 * len(scored) // 4 :].mean())
 
 
+def staged_scenes(count: int = len(STAGES), **dials: Any) -> dict[str, Scene]:
+    """Scenes that share the `dials` of `vislib.data.moving_target`, and differ in all else.
+
+    >>> list(staged_scenes(9, frames=2))[-3:]
+    ['plain', 'oval 2', 'grey 2']
+    """
+    scenes = {}
+    for i, target in enumerate(islice(cycle(STAGES), whole_number(count, "count", at_least=1))):
+        name = target if i < len(STAGES) else f"{target} {i // len(STAGES) + 1}"
+        scenes[name] = moving_target(target=target, backdrop=STAGES[target], rng=i, **dials)
+    return scenes
+
+
+def with_textbook_versions(methods: Iterable[str] = tuple(METHODS)) -> dict[str, TrackerFactory]:
+    """These trackers by name. Each that has a ``textbook`` version comes just after that version.
+
+    >>> list(with_textbook_versions(["mean-shift"]))
+    ['textbook mean-shift', 'mean-shift']
+    """
+    trackers = {}
+    for method in methods:
+        build = tracker_factory(method)
+        if hasattr(build, "textbook"):
+            trackers[f"textbook {method}"] = build.textbook
+        trackers[method] = build
+    return trackers
+
+
 def failure_laboratory(
     methods: Methods = tuple(METHODS),
     dials: Mapping[str, Iterable[float]] = DIALS,
     *,
-    scenes: int = 3,
+    scenes: int = len(STAGES),
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Laboratory:
@@ -75,7 +120,7 @@ def failure_laboratory(
     dials : mapping
         From a keyword of `vislib.data.moving_target` to its settings, the easiest first.
     scenes : int
-        How many scenes, with different paths, to average at each setting.
+        How many scenes to average at each setting. Each has another path, and the next of `STAGES`.
 
     Examples
     --------
@@ -87,7 +132,7 @@ def failure_laboratory(
 
     @cache  # The easy scene is the first setting of every dial.
     def measure(**trouble: Any) -> list[float]:
-        rendered = [moving_target(rng=seed, **trouble) for seed in range(count)]
+        rendered = list(staged_scenes(count, **trouble).values())
         runs = evaluate(rendered, trackers, baseline=False, executor=executor, progress=False).runs
         return [sum(final_overlap(r) for r in runs if r.method == m) / count for m in trackers]
 

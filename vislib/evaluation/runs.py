@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vislib.evaluation.alarms import false_alarms, silent_frames
 from vislib.evaluation.scores import centre_errors, overlaps, present
 from vislib.evaluation.sequences import Sequence
 from vislib.geometry import Box, as_box, overlap
@@ -15,7 +16,7 @@ from vislib.tracking import Estimate, Tracker
 from vislib.tracking.footage import for_frames, is_built_in
 from vislib.tracking.protocol import TrackerFactory
 
-# The rules of the VOT challenge (Kristan et al., 2016), in frames.
+# The rules that the VOT challenge used until 2019 (Kristan et al., 2016), in frames.
 RESTART_DELAY = 5
 BURN_IN = 10
 
@@ -76,6 +77,24 @@ class Run(Result):
         for start in self.starts:
             counted[start : start + BURN_IN] = False
         return self.overlaps[counted]
+
+    @property
+    def silent(self) -> float:
+        """The share of frames on which it was off the target, or there was none, and kept quiet."""
+        return float(silent_frames(self.overlaps, self.lost)[self._running].mean())
+
+    @property
+    def false_alarms(self) -> float:
+        """The share of frames on which it was on the target, and said that it was lost."""
+        return float(false_alarms(self.overlaps, self.lost)[self._running].mean())
+
+    @property
+    def _running(self) -> np.ndarray:
+        """The frames from each start to the failure that ended it, or to the last."""
+        running = np.zeros(len(self.lost), bool)
+        for start, end in zip(self.starts, (*self.failures, len(running)), strict=False):
+            running[start : end + 1] = True
+        return running
 
 
 class Entry(NamedTuple):

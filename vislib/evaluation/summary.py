@@ -9,6 +9,7 @@ import numpy as np
 from vislib.arguments import one_of
 from vislib.evaluation.runs import Run
 from vislib.evaluation.scores import PRECISION_RADIUS, precision_curve, success_auc, success_curve
+from vislib.evaluation.uncertainty import Difference, paired_difference, standard_error
 from vislib.result import Result
 
 
@@ -19,10 +20,15 @@ class Scores(Result):
     ----------
     auc : float
         The area under the success curve, in one pass.
+    standard_error : float or None
+        How much `auc` would vary with other sequences; None if there was one sequence.
     spread : float or None
         The standard deviation of `auc` from seed to seed; None if there was one seed.
     precision : float
         The share of frames with the centre within 20 pixels.
+    silent, false_alarms : float
+        The shares of frames off the target and not called lost, and on it and called lost. A frame
+        whose truth is NaN has no target, so `silent` means nothing if some were left unlabelled.
     by_sequence : dict
         Each sequence's own `auc`.
     success_curve, precision_curve : (21,) and (51,) float arrays
@@ -35,8 +41,11 @@ class Scores(Result):
     """
 
     auc: float
+    standard_error: float | None
     spread: float | None
     precision: float
+    silent: float
+    false_alarms: float
     by_sequence: dict[str, float] = field(repr=False)
     success_curve: np.ndarray
     precision_curve: np.ndarray
@@ -46,19 +55,23 @@ class Scores(Result):
 
     @classmethod
     def of(cls, runs: Iterable[Run]) -> "Scores":
-        """Sum up one tracker's runs: the same seeds on each of the sequences."""
+        """Sum up one tracker's runs: the same seeds and starts on each of the sequences."""
         runs = list(runs)
         passes, restarted = [r for r in runs if not r.restart], [r for r in runs if r.restart]
         aucs = [success_auc(run.overlaps) for run in passes]
         by_seed = _means([run.seed for run in passes], aucs)
+        by_sequence = _means([run.sequence for run in passes], aucs)
         precision = np.mean([precision_curve(run.errors) for run in passes], axis=0)
         settled = [kept.mean() for run in restarted if (kept := run.settled_overlaps).size]
         seconds = np.concatenate([run.seconds[run.starts[0] :] for run in passes])
         return cls(
             auc=float(np.mean(aucs)),
+            standard_error=standard_error(list(by_sequence.values())),
             spread=float(np.std(list(by_seed.values()), ddof=1)) if len(by_seed) > 1 else None,
             precision=float(precision[PRECISION_RADIUS]),
-            by_sequence=_means([run.sequence for run in passes], aucs),
+            silent=float(np.mean([run.silent for run in passes])),
+            false_alarms=float(np.mean([run.false_alarms for run in passes])),
+            by_sequence=by_sequence,
             success_curve=np.mean([success_curve(run.overlaps) for run in passes], axis=0),
             precision_curve=precision,
             failures=sum(len(r.failures) for r in restarted) / len(by_seed) if restarted else None,
@@ -95,6 +108,10 @@ class Evaluation(Result):
         """The trackers' names, from the highest AUC to the lowest."""
         return sorted(self.scores, key=lambda name: -self.scores[name].auc)
 
+    def difference(self, first: str, second: str) -> Difference:
+        """How far `first` leads `second` in AUC, paired by sequence, with its standard error."""
+        return paired_difference(self[first].by_sequence, self[second].by_sequence)
+
     def table(self, *, by_sequence: bool = False) -> str:
         """The scores as plain text: a row for each tracker, or each sequence's AUC."""
         rows = self._sequence_rows() if by_sequence else self._rows()
@@ -107,8 +124,11 @@ class Evaluation(Result):
     def _rows(self) -> list[list[str]]:
         forms = {
             "auc": ("success AUC", ".3f"),
+            "standard_error": ("std. error", ".3f"),
             "spread": ("spread", ".3f"),
             "precision": ("within 20 px", ".3f"),
+            "silent": ("silent", ".1%"),
+            "false_alarms": ("false alarms", ".1%"),
             "failures": ("failures", ".1f"),
             "accuracy": ("accuracy", ".3f"),
             "speed": ("frames/s", ",.0f"),
