@@ -54,7 +54,7 @@ def test_site_has_mathematics_stills_clips_and_search(page, tmp_path):
 
 def test_every_slide_fits(page, tmp_path):
     decks = slides.build(tmp_path)
-    assert len(decks) == 14
+    assert len(decks) == 15
     for deck in decks:
         open_and_check(page, deck)
         assert page.locator("section").count() > 10

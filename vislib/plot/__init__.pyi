@@ -1,3 +1,4 @@
+from . import benchmarking as benchmarking
 from . import camshift as camshift
 from . import correlation as correlation
 from . import density as density
@@ -5,6 +6,7 @@ from . import evaluation as evaluation
 from . import features as features
 from . import flow as flow
 from . import histograms as histograms
+from . import kalman as kalman
 from . import large_motion as large_motion
 from . import lucas_kanade as lucas_kanade
 from . import matching as matching
