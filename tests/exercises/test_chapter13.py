@@ -37,3 +37,24 @@ def test_alarm_scores():
     assert check("13.5", right)
     assert "counted as false" in check("13.5", forgets_nan).message
     assert "as a miss" in check("13.5", lambda l, o: forgets_nan(l, np.nan_to_num(o))).message
+
+
+def test_a_tracker_written_without_the_library_passes():
+    def follow(frames, box, reach, limit):
+        x, y, w, h = map(int, box)
+        template, rows = frames[0][y : y + h, x : x + w].ravel(), [(x, y, w, h, False)]
+        for frame in frames[1:]:
+            score, u, v = max(
+                (np.corrcoef(template, frame[v : v + h, u : u + w].ravel())[0, 1], u, v)
+                for u in range(x - reach, x + reach + 1)
+                for v in range(y - reach, y + reach + 1)
+            )
+            x, y = (x, y) if score < limit else (u, v)
+            rows.append((x, y, w, h, score < limit))
+        return [row[:4] for row in rows], [row[4] for row in rows]
+
+    assert check("13.8", follow)
+    assert not check(
+        "13.8", lambda frames, box, reach, limit: follow(frames, box, reach - 1, limit)
+    )
+    assert not check("13.8", lambda frames, box, reach, limit: follow(frames, box, reach, -1))

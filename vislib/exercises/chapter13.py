@@ -1,9 +1,12 @@
-"""Checks for chapter 13: scores for trackers."""
+"""Checks for chapter 13: scores for trackers, and a tracker to score."""
+
+from functools import partial
 
 import numpy as np
 
 from vislib.exercises.checking import Exercise
-from vislib.geometry import centres
+from vislib.geometry import Box, centres
+from vislib.matching import find_template
 
 
 def _two_paths(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -32,6 +35,37 @@ def _shares(alarm: np.ndarray, missed: np.ndarray) -> tuple[float, float]:
 
 def _alarm_scores(lost: np.ndarray, overlaps: np.ndarray) -> tuple[float, float]:
     return _shares(lost & ~np.isnan(overlaps), overlaps == 0)
+
+
+def _clip_with_a_gap(rng: np.random.Generator) -> tuple[np.ndarray, Box, int, float]:
+    """A patch that slowly changes, moves by up to the reach, and is gone on frames 4 and 5."""
+    frames, reach = rng.integers(0, 256, (10, 90, 110), np.uint8), 4
+    steps = rng.integers([2, -reach], reach, (10, 2), endpoint=True)
+    steps[[0, 4, 5]] = 0
+    corners = np.array([20, 38]) + steps.cumsum(axis=0)
+    before, after = rng.integers(0, 256, (2, 12, 16))
+    for t, (x, y) in enumerate(corners):
+        if t not in (4, 5):
+            frames[t, y : y + 12, x : x + 16] = before + (after - before) * t / 9
+    return frames, Box(20, 38, 16, 12), reach, 0.6
+
+
+def _follow(
+    frames: np.ndarray, box: Box, reach: int, limit: float, slip: str = ""
+) -> tuple[np.ndarray, np.ndarray]:
+    template, boxes, lost = frames[0][box.slices], [box], [False]
+    for frame in frames[1:]:
+        last = boxes[0 if slip == "first window" else -1]
+        rows, columns = Box.around(last.centre, *np.add(last[2:], 2 * reach)).slices
+        (match,) = find_template(frame[rows, columns], template)
+        left, top = (0, 0) if slip == "no corner" else (columns.start, rows.start)
+        lost.append(match.score < limit)
+        found = Box(left + match.box.x, top + match.box.y, *box[2:])
+        boxes.append(boxes[-1] if lost[-1] and slip != "wanders" else found)
+        if slip == "learns" and not lost[-1]:
+            template = frame[found.slices]
+    first = int(slip == "no start")
+    return np.array(boxes[first:]), np.array(lost[first:])
 
 
 EXERCISES = {
@@ -69,6 +103,20 @@ EXERCISES = {
             "A miss is an overlap of exactly 0, not one below a half.": (
                 lambda lost, overlaps: _shares(lost & ~np.isnan(overlaps), overlaps < 0.5)
             ),
+        },
+    ),
+    "13.8": Exercise(
+        _clip_with_a_gap,
+        _follow,
+        {
+            diagnosis: partial(_follow, slip=slip)
+            for slip, diagnosis in {
+                "no corner": "A match is counted from the window's corner. Add that corner back.",
+                "first window": "The window stays round the first box. Move it with the target.",
+                "wanders": "While the target is lost, the box should stay where it was.",
+                "learns": "The template changed. Keep the one from the first frame.",
+                "no start": "A row is missing. Row 0 is the given box, which is not lost.",
+            }.items()
         },
     ),
 }

@@ -11,14 +11,14 @@ from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from vislib.evaluation import BASELINE, ERROR_THRESHOLDS, OVERLAP_THRESHOLDS, Evaluation, Scores
-from vislib.evaluation.laboratory import BROKEN, Laboratory
+from vislib.evaluation.laboratory import BROKEN, DIALS, Laboratory
 from vislib.evaluation.runs import BURN_IN, Run
 from vislib.evaluation.scores import PRECISION_RADIUS
 from vislib.geometry import as_box
 from vislib.plot import pictures
 from vislib.plot.clips import annotate
 from vislib.plot.figures import current, panels
-from vislib.plot.style import BLUE, GREEN, GREY, PALETTE, RED, SKY, YELLOW
+from vislib.plot.style import BLUE, GREEN, GREY, PAGE_WIDTH, PALETTE, RED, SKY, YELLOW
 from vislib.plot.tracks import marks
 from vislib.tracking import Track
 
@@ -30,6 +30,10 @@ DIAL_LABELS = {
     "distractors": "lookalikes",
     "noise": "noise (grey levels)",
     "stretch": "final stretch (×)",
+    "turn": "final turn (degrees)",
+    "bend": "bend (share of size)",
+    "cover": "frames to be covered",
+    "twins": "crossing twins",
 }
 _COLOURS = (*PALETTE[:6], "black")
 
@@ -73,7 +77,7 @@ def by_sequence(result: Evaluation) -> Axes:
 def breaking_points(laboratory: Laboratory) -> list[Axes]:
     """Start a figure with a table of final overlaps for each dial. A dark cell is a failure."""
     count, trackers = len(laboratory.dials), len(next(iter(laboratory.overlaps.values())))
-    columns = count if count <= 3 else -(-count // 2)
+    columns = count if count <= 3 else min(-(-count // 2), 4)
     axes = list(np.ravel(panels(columns, rows=-(-count // columns), height=0.9 + 0.27 * trackers)))
     for i, (dial, settings) in enumerate(laboratory.dials.items()):
         _table(axes[i], laboratory.overlaps[dial], [f"{value:g}" for value in settings])
@@ -85,6 +89,22 @@ def breaking_points(laboratory: Laboratory) -> list[Axes]:
         spare.figure.colorbar(axes[0].images[0], key, location="bottom", label="final overlap")
         spare.set_axis_off()
     return axes[:count]
+
+
+def troubles(laboratory: Laboratory) -> Axes:
+    """Start a figure with one table of final overlaps: a column for each setting of each dial."""
+    found = laboratory.overlaps.values()
+    rows = {name: np.concatenate([dial[name] for dial in found]) for name in next(iter(found))}
+    columns = [
+        "no trouble" if value == DIALS[dial][0] else f"{dial}\n{value:g}"
+        for dial, values in laboratory.dials.items()
+        for value in values
+    ]
+    ax = panels(height=1.1 + 0.3 * len(rows))
+    ax.figure.set_figwidth(PAGE_WIDTH)
+    _table(ax, rows, columns)
+    ax.set(xlabel="dial and setting", title="Final overlap")
+    return ax
 
 
 def gallery(frames: Mapping[str, ArrayLike]) -> list[Axes]:

@@ -1,4 +1,4 @@
-"""The views of chapter 13: scoring one box, and the failure laboratory."""
+"""The views of chapter 13: scoring one box, the failure laboratory, and one tracker's lead."""
 
 from functools import lru_cache
 from typing import Any
@@ -7,10 +7,19 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from vislib import data, plot
-from vislib.evaluation import DIALS, centre_errors, overlaps
+from vislib.evaluation import (
+    DIALS,
+    STAGES,
+    centre_errors,
+    false_alarms,
+    overlaps,
+    paired_difference,
+    silent_frames,
+    with_textbook_versions,
+)
 from vislib.geometry import Box
 from vislib.plot.evaluation import DIAL_LABELS
-from vislib.tracking import METHODS, Track, track
+from vislib.tracking import Track, track
 from vislib.widgets.controls import Choice, Control, DragBox, Slider
 from vislib.widgets.view import View
 
@@ -44,15 +53,16 @@ def two_scores() -> View:
 
 
 def laboratory() -> View:
-    """Set every dial, choose a tracker, and look at any frame of its run."""
+    """Set every dial, choose a target and a tracker, and look at any frame of its run."""
+    trackers = with_textbook_versions()
 
     @lru_cache(maxsize=2)
-    def render(**dials: Any) -> data.Scene:
-        return data.moving_target(frames=_FRAMES, **dials)
+    def render(target: str, **dials: Any) -> data.Scene:
+        return data.moving_target(frames=_FRAMES, target=target, backdrop=STAGES[target], **dials)
 
     @lru_cache(maxsize=32)
     def run(method: str, **dials: Any) -> Track:
-        return track(render(**dials).frames, render(**dials).boxes[0], method)
+        return track(render(**dials).frames, render(**dials).boxes[0], trackers[method])
 
     def backdrop(axes: list[Axes]) -> None:
         axes[1].set(xlim=(0, _FRAMES - 1), ylim=(-0.03, 1.05), xlabel="frame", ylabel="score")
@@ -65,7 +75,7 @@ def laboratory() -> View:
 
     def draw(axes: list[Axes], method: str, frame: int, **dials: Any) -> str:
         scene, found = render(**dials), run(method, **dials)
-        scores = overlaps(found.boxes, scene.boxes)
+        scores = np.where(scene.visible >= 0.5, overlaps(found.boxes, scene.boxes), np.nan)
         plot.image(scene.frames[frame], ax=axes[0])
         plot.box(scene.boxes[frame], ax=axes[0], colour=plot.GREEN, label="truth")
         plot.box(found.boxes[frame], ax=axes[0], label=method, dashed=bool(found.lost[frame]))
@@ -73,21 +83,58 @@ def laboratory() -> View:
         axes[1].plot(scores, color=plot.BLUE)
         axes[1].plot(found.confidence, color=plot.ORANGE)
         axes[1].axvline(frame, color="black", linewidth=0.8)
-        poor = scores < 0.5
         return (
-            f"The overlap is below a half on {poor.sum()} of {_FRAMES} frames. "
-            f"On {(poor & found.lost).sum()} of those, {method} says that it is lost."
+            f"Mean overlap {np.nanmean(scores):.2f}. Of {_FRAMES} frames, "
+            f"silent failures: {silent_frames(scores, found.lost).sum()}; "
+            f"false alarms: {false_alarms(scores, found.lost).sum()}."
         )
 
     controls: dict[str, Control] = {
-        "method": Choice("tracker", list(METHODS), "camshift"),
+        "method": Choice("tracker", list(trackers), "fused"),
+        "target": Choice("target", list(STAGES)),
         "frame": Slider("frame", 0, _FRAMES - 1, _FRAMES - 1),
     }
     for dial, settings in DIALS.items():
-        start = 4 if dial == "distractors" else settings[0]
-        step = 0.02 if dial in ("light", "scale", "stretch") else 1
+        step = 0.02 if dial in ("light", "scale", "stretch", "bend") else 1
         controls[dial] = Slider(
-            DIAL_LABELS[dial], min(settings), max(settings), start, step=step, live=False
+            DIAL_LABELS[dial], min(settings), max(settings), settings[0], step=step, live=False
         )
     caption = "The laboratory. Letting go of a dial renders the clip and runs the tracker again."
-    return View(draw, controls, backdrop=backdrop, columns=2, caption=caption)
+    return View(draw, controls, backdrop=backdrop, columns=2, height=3, caption=caption)
+
+
+def lead() -> View:
+    """Compare two trackers on a few of the real sequences, or on all of them."""
+    table = data.tracking_scores()
+
+    def backdrop(axes: list[Axes]) -> None:
+        axes[0].plot([0, 1], [0, 1], color="0.8", linewidth=1)
+        axes[0].set(xlim=(0, 1), ylim=(0, 1), aspect=1)
+        axes[0].set(xlabel="AUC of the second", ylabel="AUC of the first")
+        axes[1].axhline(0, color="black", linewidth=0.8)
+        axes[1].set(xlim=(0, len(table.sequences) + 1), ylim=(-0.9, 0.9))
+        axes[1].set(xlabel="sequences, in the order drawn", ylabel="the first's lead")
+
+    def draw(axes: list[Axes], first: str, second: str, count: int, sample: int) -> str:
+        drawn = np.random.default_rng(sample).permutation(len(table.sequences))[:count]
+        names = [table.sequences[i] for i in drawn]
+        a, b = (table.auc[tracker][drawn].mean(axis=1) for tracker in (first, second))
+        found = paired_difference(*(dict(zip(names, each, strict=True)) for each in (a, b)))
+        margin = 2 * (found.standard_error or 0)
+        axes[0].plot(b, a, "o", color=plot.BLUE, markersize=5)
+        axes[1].vlines(np.arange(count) + 1, 0, a - b, color=plot.BLUE, linewidth=5)
+        low, high = found.mean - margin, found.mean + margin
+        axes[1].fill_between([0, count + 1], low, high, color=plot.ORANGE, alpha=0.4, linewidth=0)
+        return (
+            f"Lead {found}: ahead on {found.wins}, behind on {found.losses}. "
+            f"They differ most on {names[np.abs(a - b).argmax()]}."
+        )
+
+    controls: dict[str, Control] = {
+        "first": Choice("first", table.trackers, "correlation"),
+        "second": Choice("second", table.trackers, "particle"),
+        "count": Slider("sequences", 3, len(table.sequences), 5),
+        "sample": Slider("random sample", 1, 20, 1),
+    }
+    caption = "A dot and a bar for each sequence. The band is the mean lead ± two standard errors."
+    return View(draw, controls, backdrop=backdrop, columns=2, widths=(1, 1.6), caption=caption)
