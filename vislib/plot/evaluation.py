@@ -32,7 +32,7 @@ DIAL_LABELS = {
     "stretch": "final stretch (×)",
     "turn": "final turn (degrees)",
     "bend": "bend (share of size)",
-    "cover": "frames to be covered",
+    "cover": "cover (frames)",
     "twins": "crossing twins",
 }
 _COLOURS = (*PALETTE[:6], "black")
