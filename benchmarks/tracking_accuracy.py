@@ -83,7 +83,7 @@ def summary(result: Evaluation) -> str:
         rows.append([method, f"{scores.auc:.3f}{error}", lead, *reports, f"{speed:.0f}"])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)])
         for name, *cells in rows
     )
 

@@ -108,7 +108,7 @@ class _PauseCollector(event.Listener):
     paused_by: Any = None
 
     def on_start(self, compiling: event.Event) -> None:
-        if gc.isenabled() and compiling.data["dispatcher"].__module__.startswith("vislib."):
+        if gc.isenabled() and str(compiling.data["dispatcher"].__module__).startswith("vislib."):
             self.paused_by = compiling.data
             gc.disable()
 

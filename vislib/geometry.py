@@ -24,7 +24,7 @@ class Box(NamedTuple):
     height: float
 
     @classmethod
-    def around(cls, centre: ArrayLike, width: float, height: float) -> "Box":
+    def around(cls, centre: ArrayLike, width: float, height: float) -> Box:
         """The box of this size whose centre is the point ``(x, y)``."""
         x, y = np.asarray(centre, float).tolist()
         width, height = float(width), float(height)
@@ -41,11 +41,11 @@ class Box(NamedTuple):
         x, y, width, height = (math.floor(value + 0.5) for value in self)
         return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
 
-    def scaled(self, factor: float) -> "Box":
+    def scaled(self, factor: float) -> Box:
         """The box with the same centre and `factor` times the width and height."""
         return Box.around(self.centre, self.width * factor, self.height * factor)
 
-    def clipped(self, shape: tuple[int, ...]) -> "Box":
+    def clipped(self, shape: tuple[int, ...]) -> Box:
         """The part inside an image of this shape; a side is 0 if there is none."""
         left, right = (min(max(x, 0.0), shape[1]) for x in (self.x, self.x + self.width))
         top, bottom = (min(max(y, 0.0), shape[0]) for y in (self.y, self.y + self.height))

@@ -11,13 +11,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from itertools import pairwise
-from typing import TypeVar
 
 import numba
 
 from vislib.arguments import whole_number
-
-T = TypeVar("T")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 # Waking a thread takes about as long as a compiled loop needs for half this many values.
@@ -51,7 +48,7 @@ def _available() -> int:
     return _limit.get() or int(getattr(numba.config, "NUMBA_NUM_THREADS"))  # noqa: B009
 
 
-def in_strips(work: Callable[[int, int], T], count: int, *, size: int) -> list[T]:
+def in_strips[T](work: Callable[[int, int], T], count: int, *, size: int) -> list[T]:
     """Call ``work(start, stop)`` on strips that cover ``range(count)``, side by side if it pays.
 
     `size` is how many values, such as pixels, the whole job visits. Results come in strip order.
@@ -74,7 +71,7 @@ def in_strips(work: Callable[[int, int], T], count: int, *, size: int) -> list[T
             job.cancel()  # After an error or Ctrl-C, start no more.
 
 
-def _with_limit(count: int, work: Callable[[int, int], T], start: int, stop: int) -> T:
+def _with_limit[T](count: int, work: Callable[[int, int], T], start: int, stop: int) -> T:
     """A strip that makes strips of its own may use only its share of the threads."""
     token = _limit.set(count)
     try:

@@ -102,7 +102,7 @@ def test_points_of_any_type_are_accepted_and_nothing_is_changed(dtype):
     given = FIRST.astype(np.float32), SECOND.astype(np.float32), GRID.astype(dtype)
     copies = [array.copy() for array in given]
     assert_moved(vl.track_points(*given), SHIFT)
-    assert all(map(np.array_equal, given, copies))
+    assert all(map(np.array_equal, given, copies, strict=True))
 
 
 def test_no_points():

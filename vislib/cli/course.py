@@ -111,7 +111,7 @@ def _course_files(source: Path) -> dict[str, bytes]:
 def _read_record(path: Path) -> dict[str, str]:
     try:
         return dict(json.loads(path.read_bytes())["sha256"])
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
+    except FileNotFoundError, ValueError, LookupError, TypeError:
         return {}  # With no record every notebook counts as changed, which loses nothing.
 
 

@@ -27,7 +27,7 @@ class Output:
         Where the file is, once it is closed.
     """
 
-    def __init__(self, writer: Writer, path: Path | None, source: "vl.Video") -> None:
+    def __init__(self, writer: Writer, path: Path | None, source: vl.Video) -> None:
         self.problem: str | None = None
         self.kept: Path | None = None
         self._name, self._rows, self._open = path or "standard output", 0, ExitStack()
@@ -36,7 +36,7 @@ class Output:
             self._draft = Draft(path) if path else None
             self._add = self._open.enter_context(writer(self._draft and self._draft.path, source))
 
-    def add(self, time: float, frame: Any, estimate: "vl.tracking.Estimate") -> None:
+    def add(self, time: float, frame: Any, estimate: vl.tracking.Estimate) -> None:
         """Write the next frame's result, unless an earlier one failed."""
         if not self.problem:
             with self._noting_failure():
@@ -69,7 +69,7 @@ class Output:
 
 
 @contextmanager
-def table(path: Path | None, source: "vl.Video") -> Iterator[AddRow]:
+def table(path: Path | None, source: vl.Video) -> Iterator[AddRow]:
     """The CSV. If writing fails, a file ends with its last whole row."""
     try:
         with path.open("w", newline="") if path else _standard_output() as file:
@@ -81,7 +81,7 @@ def table(path: Path | None, source: "vl.Video") -> Iterator[AddRow]:
 
 
 @contextmanager
-def annotated_video(path: Path, source: "vl.Video") -> Iterator[AddRow]:
+def annotated_video(path: Path, source: vl.Video) -> Iterator[AddRow]:
     """The video with its box. If writing fails, it is kept only if some of it plays."""
     from vislib.plot.clips import annotated_copy
 
@@ -96,12 +96,12 @@ def annotated_video(path: Path, source: "vl.Video") -> Iterator[AddRow]:
 
 
 @contextmanager
-def summary_picture(path: Path, source: "vl.Video") -> Iterator[AddRow]:
+def summary_picture(path: Path, source: vl.Video) -> Iterator[AddRow]:
     """The path on the last frame, beside position and confidence against time."""
     rows = []
     latest: Any = None
 
-    def add(time: float, frame: Any, estimate: "vl.tracking.Estimate") -> None:
+    def add(time: float, frame: Any, estimate: vl.tracking.Estimate) -> None:
         nonlocal latest
         rows.append((time, estimate))
         latest = frame

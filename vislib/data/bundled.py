@@ -33,7 +33,7 @@ def course_folder() -> Path:
     return package / "_bundled" if (package / "_bundled").is_dir() else package.parent
 
 
-def clip(name: str = "box") -> "io.Video":
+def clip(name: str = "box") -> io.Video:
     """A real clip.
 
     ``"box"`` is a printed yellow box in a hand, ``"cup"`` a black cup against a wall, ``"car"`` a

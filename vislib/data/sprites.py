@@ -32,7 +32,7 @@ class Pose(NamedTuple):
         """The sideways shift of the row that is `y` pixels below the centre."""
         return self.bend * np.sin(2 * np.pi * y / self.box.height + self.phase)
 
-    def moved_to(self, centre: np.ndarray) -> "Pose":
+    def moved_to(self, centre: np.ndarray) -> Pose:
         """The same pose in another place."""
         return self._replace(box=Box.around(centre, *self.box[2:]))
 

@@ -54,7 +54,7 @@ class Scores(Result):
     speed: float
 
     @classmethod
-    def of(cls, runs: Iterable[Run]) -> "Scores":
+    def of(cls, runs: Iterable[Run]) -> Scores:
         """Sum up one tracker's runs: the same seeds and starts on each of the sequences."""
         runs = list(runs)
         passes, restarted = [r for r in runs if not r.restart], [r for r in runs if r.restart]
@@ -95,7 +95,7 @@ class Evaluation(Result):
     runs: tuple[Run, ...]
 
     @classmethod
-    def of(cls, runs: Iterable[Run]) -> "Evaluation":
+    def of(cls, runs: Iterable[Run]) -> Evaluation:
         """Score runs, which may come from several calls of `evaluate`."""
         runs = tuple(runs)
         names = dict.fromkeys(run.method for run in runs)
@@ -117,7 +117,7 @@ class Evaluation(Result):
         rows = self._sequence_rows() if by_sequence else self._rows()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join(
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)])
             for name, *cells in rows
         )
 

@@ -92,7 +92,7 @@ def typed_answers(*names: str) -> list[float]:
     try:
         answers = ast.literal_eval(values[-1])
         return [float(answers[name]) for name in names]
-    except (IndexError, KeyError, TypeError, ValueError):
+    except IndexError, KeyError, TypeError, ValueError:
         message = f"type a plain number into answers for each of {', '.join(names)}; run that cell"
         raise AssertionError(message) from None
 

@@ -46,7 +46,7 @@ class Exercise:
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     tolerance: float = 1e-6
 
-    def judge(self, function: Callable[..., Any], rng: Seed = 0) -> "Verdict":
+    def judge(self, function: Callable[..., Any], rng: Seed = 0) -> Verdict:
         """Run `function` on fresh inputs and say how it did."""
         rng = np.random.default_rng(rng)
         cases = [self.inputs(rng) for _ in range(_TRIALS)]
@@ -73,7 +73,7 @@ class Exercise:
             if isinstance(expected, list | tuple):
                 return all(self._agree(*pair) for pair in zip(got, expected, strict=True))
             a, b = np.asarray(got, complex), np.asarray(expected, complex)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return False
         return a.shape == b.shape and np.allclose(a, b, self.tolerance, self.tolerance, True)
 

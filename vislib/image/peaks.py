@@ -80,7 +80,7 @@ def quadratic_vertex(s: np.ndarray) -> np.ndarray:
     curvatures, directions = np.linalg.eigh([[xx, xy], [xy, yy]])
     # Along a straight edge only rounding curves the score, and that is no reason to move.
     curvatures[np.abs(curvatures) <= 1e-6 * np.abs(curvatures).max()] = 0
-    steps = list(map(parabola_vertex, gradient @ directions, curvatures))
+    steps = list(map(parabola_vertex, gradient @ directions, curvatures, strict=True))
     return directions @ np.clip(steps, -1.5, 1.5)
 
 

@@ -34,7 +34,7 @@ class Animation:
             try:
                 for frame in islice(self._frames(picture), _FRAMES_FOR_RATE):
                     delays.append(_seconds_shown(frame))
-            except (OSError, EOFError, SyntaxError):
+            except OSError, EOFError, SyntaxError:
                 if not delays:  # Later damage is reported when it is reached.
                     raise
         self.rate = 1 / median_low(delays)

@@ -246,7 +246,7 @@ def _check_polygons(rows: list[_Line], cells: list[list[str]]) -> None:
 
 
 def _boxes(rows: list[_Line], cells: list[list[str]], columns: dict[str, int]) -> np.ndarray:
-    numbers = chain.from_iterable(map(_four_numbers, rows, cells))
+    numbers = chain.from_iterable(map(_four_numbers, rows, cells, strict=True))
     boxes = np.fromiter(numbers, float).reshape(-1, 4)
     absent = (boxes == -1).all(axis=1)
     corners, sizes = boxes[:, :2], boxes[:, 2:]

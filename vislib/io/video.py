@@ -66,7 +66,7 @@ class Video:
                     self._report(reported := frame.fault)
                 yield self._time(frame), frame.pixels
                 last = frame
-        except (MemoryError, Warning):
+        except MemoryError, Warning:
             raise
         except Exception as error:
             cause = getattr(error, "strerror", None) or error

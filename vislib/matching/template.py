@@ -153,7 +153,7 @@ class Template:
         """Which of these windows may be reported as a match: for an ordinary template, all."""
         return np.ones(np.shape(xs), bool)
 
-    def locator(self) -> "Template":
+    def locator(self) -> Template:
         """The template whose score tells position most finely: for an ordinary one, itself."""
         return self
 

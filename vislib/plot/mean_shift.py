@@ -25,7 +25,7 @@ class Surface(NamedTuple):
     @classmethod
     def around(
         cls, frame: np.ndarray, q: np.ndarray, start: Box, reach: float, count: int = 21
-    ) -> "Surface":
+    ) -> Surface:
         """Compare `count` × `count` windows with q. One that has left the frame scores 0."""
         shifts, rho = np.linspace(-reach, reach, count), np.zeros((count, count))
         for i, j in np.ndindex(rho.shape):

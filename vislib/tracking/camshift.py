@@ -138,7 +138,7 @@ class CamShiftTracker:
             self._offset = tuple(((self.box.centre - path[-1]) / size).tolist())
 
     @classmethod
-    def textbook(cls, frame: ArrayLike, box: ArrayLike, **options: Any) -> "CamShiftTracker":
+    def textbook(cls, frame: ArrayLike, box: ArrayLike, **options: Any) -> CamShiftTracker:
         """Hue alone, one model, and a window that takes the measured size at once."""
         plain: dict[str, Any] = {"colours": "hue", "size_rate": 1.0}
         return cls(frame, box, **{**plain, **options})

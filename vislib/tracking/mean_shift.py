@@ -188,7 +188,7 @@ class MeanShiftTracker:
         self._monitor = LossMonitor(usual, lose=0.5, regain=0.65)
 
     @classmethod
-    def textbook(cls, frame: ArrayLike, box: ArrayLike, **options: Any) -> "MeanShiftTracker":
+    def textbook(cls, frame: ArrayLike, box: ArrayLike, **options: Any) -> MeanShiftTracker:
         """Hard bins, every pixel, one size and one model. `options` switch additions back on."""
         off = dict.fromkeys(("soft", "background", "adapt_size", "search", "balanced"), False)
         plain: dict[str, Any] = {**off, "learning_rate": 0.0, "grid": None}

@@ -61,7 +61,7 @@ class Track(Result):
         rows: Iterable[tuple[float, Estimate]],
         stopped: str | None = None,
         faults: Iterable[str] = (),
-    ) -> "Track":
+    ) -> Track:
         """Gather one or more ``(time, estimate)`` pairs."""
         times, estimates = zip(*rows, strict=True)
         return cls(

@@ -6,7 +6,7 @@ removes those additions again.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -16,8 +16,6 @@ from matplotlib.figure import Figure
 
 from vislib import plot
 from vislib.plot.figures import match_titles, settle
-
-T = TypeVar("T")
 
 
 class Canvas:
@@ -34,7 +32,7 @@ class Canvas:
         self._background: Any = None
         self._furniture: list[tuple] = []
 
-    def paint(self, draw: Callable[[list[Axes]], T]) -> tuple[np.ndarray, T]:
+    def paint[T](self, draw: Callable[[list[Axes]], T]) -> tuple[np.ndarray, T]:
         """Call ``draw(axes)`` on clean panels. Return the RGBA pixels and what it returned."""
         for ax, start in zip(self.axes, self._starts, strict=True):
             for artist in self._added(ax):

@@ -139,7 +139,7 @@ def _frames(stream: Any, packets: Iterator[tuple[Any, bool]]) -> Iterator[tuple[
             if faulty:
                 faults.append(packet.dts)
             yield from output(packet)
-    except (EOFError, av.FFmpegError):
+    except EOFError, av.FFmpegError:
         # A frame with no dts was still waiting for its turn, perhaps behind ones that never came.
         yield from (pair for pair in output(None) if pair[0].dts is not None)
         raise

@@ -19,7 +19,7 @@ class Layout(NamedTuple):
     levels: tuple[float, float] | None
 
     @classmethod
-    def of(cls, frame: Any, stream: Any = None) -> "Layout":
+    def of(cls, frame: Any, stream: Any = None) -> Layout:
         """The layout for this frame, with its pixels made square by changing the width."""
         stored = frame.format
         parts = [part for part in stored.components if not part.is_alpha]

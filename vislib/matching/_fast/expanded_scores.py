@@ -49,7 +49,7 @@ class Terms(NamedTuple):
 class TileScorer:
     """Scores an image tile by tile, for every method but SAD."""
 
-    def __init__(self, image: np.ndarray, template: "Template") -> None:
+    def __init__(self, image: np.ndarray, template: Template) -> None:
         self.image, self.template, method = image, template, template.method
         # Under a mask, S and Q come from sliding the weights too. ZNCC then needs more digits.
         self.weighted = self._slides_weights()

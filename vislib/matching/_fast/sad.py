@@ -20,7 +20,7 @@ _BATCH = 256
 _GRID = 4
 
 
-def difference_map(image: np.ndarray, template: "Template") -> np.ndarray:
+def difference_map(image: np.ndarray, template: Template) -> np.ndarray:
     """SAD at every position."""
     plan = direct_plan(image.shape, template.weights.shape)
     weights = np.broadcast_to(template.weights, template.planes.shape).ravel()
@@ -49,7 +49,7 @@ def difference_map(image: np.ndarray, template: "Template") -> np.ndarray:
     return map_by_tiles(image, template.weights.shape, plan, map_dtype(image, template), fill)
 
 
-def _narrowest_dtype(image: np.ndarray, template: "Template") -> type:
+def _narrowest_dtype(image: np.ndarray, template: Template) -> type:
     """The narrower the numbers, the more of them the processor handles at once."""
     values = template.values
     if image.dtype == np.uint8 and template.whole and template.fits_bytes:
@@ -59,7 +59,7 @@ def _narrowest_dtype(image: np.ndarray, template: "Template") -> type:
     return np.float32 if np.array_equal(values, values.astype(np.float32)) else np.float64
 
 
-def differences_up_to(image: np.ndarray, template: "Template", limit: float | None) -> np.ndarray:
+def differences_up_to(image: np.ndarray, template: Template, limit: float | None) -> np.ndarray:
     """A SAD map that is right wherever SAD is at most `limit`, and above `limit` elsewhere.
 
     With no limit it is right at the best position. Over any block of pixels,
@@ -83,7 +83,7 @@ def differences_up_to(image: np.ndarray, template: "Template", limit: float | No
     return bounds
 
 
-def _lower_bounds(image: np.ndarray, template: "Template") -> np.ndarray:
+def _lower_bounds(image: np.ndarray, template: Template) -> np.ndarray:
     h, w = (side // _GRID for side in template.weights.shape)
     blocks = template.planes[:, : h * _GRID, : w * _GRID].reshape(-1, _GRID, h, _GRID, w)
     block_sums = blocks.sum(axis=(0, 2, 4))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from vislib.matching.template import Template
 
 
-def map_dtype(image: np.ndarray, template: "Template") -> type:
+def map_dtype(image: np.ndarray, template: Template) -> type:
     """float32 wherever it is enough: a map half the size is also quicker to write."""
     if template.normalised:
         return np.float64 if image.dtype == np.float64 else np.float32
