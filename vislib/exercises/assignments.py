@@ -100,7 +100,7 @@ def typed_answers(*names: str) -> list[float]:
 def speckled_picture(student: str) -> tuple[np.ndarray, np.ndarray]:
     """A uint8 picture of gravel in other light, with dead pixels, and a clean template from it."""
     rng = own_rng(student, "picture")
-    top, left, y, x = *rng.integers(0, 350, 2), *rng.integers(5, 70, 2)
+    top, left, y, x = rng.integers(0, 350, 2).tolist() + rng.integers(5, 70, 2).tolist()
     clean = data.photo("gravel")[top : top + 96, left : left + 128]
     seen = rng.uniform(0.8, 1.1) * clean + rng.uniform(-5, 15) + rng.normal(0, 3, clean.shape)
     seen[rng.random(clean.shape) < 0.04] = 255

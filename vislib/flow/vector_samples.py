@@ -55,7 +55,7 @@ def as_samples(motion: Motion, points: ArrayLike | None, mask: ArrayLike | None)
             raise ValueError(f"mask has shape {mask.shape}; give {valid.shape}, a value a vector")
         valid &= mask != 0
     if points is None:
-        y, x = (axis.astype(vectors.dtype) for axis in np.indices(valid.shape, sparse=True))
+        y, x = np.ix_(*(np.arange(n, dtype=vectors.dtype) for n in valid.shape))
         return Samples(x, y, vectors, valid)
     points = as_points(points)
     if len(points) != len(vectors):

@@ -123,7 +123,7 @@ class CamShiftTracker:
             first = self._hues(first)
             counts = np.bincount(first[self.box.slices].ravel(), minlength=256)
             counts[NO_HUE] = 0
-            self._table = counts / max(counts.max(), 1)
+            self._table = counts / max(int(counts.max()), 1)
             self._reading = 256, EVERY_PIXEL, EVERY_PIXEL  # A hue's label is its own bin.
 
         path, weight, blob = self._settle(first, self.box)

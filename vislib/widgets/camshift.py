@@ -23,7 +23,7 @@ def back_projection(frames: Sequence[np.ndarray], box: Box, *, frame: int = 0) -
         first, now = (hue_bins(frames[i], bins=bins, saturation_floor=floor) for i in (0, t))
         counts = np.bincount(first[box.slices].ravel(), minlength=256)
         counts[bins:] = 0
-        table = counts / max(counts.max(), 1)
+        table = counts / max(int(counts.max()), 1)
         plot.image(frames[t], ax=axes[0], title=f"Frame {t}")
         plot.camshift.hue_bars(table[:bins], ax=axes[1], title="The model")
         plot.camshift.weights(table[now], ax=axes[2], title="Back projection")
