@@ -165,7 +165,7 @@ def test_no_worker_outlives_evaluate(start, tmp_path, name):
         return [p for p in Path("/proc").glob("[0-9]*/cwd") if os.path.realpath(p) == str(tmp_path)]
 
     with start("evaluate", "set", "--jobs", "2", "--seeds", "500") as job:
-        wait_for(lambda: len(processes()) >= 3)
+        wait_for(lambda: len(processes()) >= 5)  # With the fork server and the resource tracker.
         job.send_signal(getattr(signal, name))
         job.communicate(timeout=60)  # A worker that lived on would hold the pipes open.
     assert job.returncode in (128 + getattr(signal, name), -signal.SIGKILL)
