@@ -8,9 +8,7 @@ from benchmarks.plain_features import literal_features
 from vislib.image._fast.area_resampling import resample_area
 from vislib.image.peaks import subpixel_peak
 from vislib.tracking import RidgeFilter, gradient_features
-from vislib.tracking.dsst import PositionFilter
 from vislib.tracking.mosse import gaussian_label
-from vislib.tracking.staple.wide_search import next_tile
 
 PHOTO = vl.data.photo("astronaut")
 
@@ -47,13 +45,11 @@ def test_with_one_channel_the_update_is_weighted_ridge_regression():
     np.testing.assert_allclose(ridge.weights[0], expected, atol=1e-5)
 
 
-def test_a_shift_of_the_sample_or_of_the_filter_moves_the_peak():
+def test_a_shift_of_the_sample_moves_the_peak():
     sample = np.random.default_rng(2).normal(size=(3, 20, 25))
     ridge = trained(sample, gaussian_label((20, 25), 2))
     moved = np.roll(sample, (-3, 5), (1, 2))
     assert subpixel_peak(ridge.respond(moved))[0] == pytest.approx((5, -3), abs=0.01)
-    ridge.shift((1.3, -0.5))
-    assert subpixel_peak(ridge.respond(moved))[0] == pytest.approx((6.3, -3.5), abs=0.03)
 
 
 def test_the_summit_of_a_paraboloid_is_exact_and_a_plain_has_none():
@@ -110,26 +106,3 @@ def test_averaged_sampling_takes_block_means_when_it_shrinks():
 def test_averaged_sampling_is_bilinear_when_it_enlarges(box):
     expected = vl.image.sample_box(PHOTO, box, (12, 17))
     np.testing.assert_allclose(averaged(box, (12, 17)), expected, atol=1e-3)
-
-
-@pytest.mark.parametrize("shape", [(60, 64), (75, 81)], ids=str)
-@pytest.mark.parametrize("size", [(60, 60), (40, 70), (75, 33)], ids=str)
-def test_a_scan_finds_the_target_far_from_its_middle(shape, size):
-    box = vl.Box(200, 90, *size)
-    position = PositionFilter(PHOTO, box, regularisation=0.01)
-    middle = box._replace(x=270, y=150)
-    found = position.moved(middle, subpixel_peak(position.scan(PHOTO, middle, shape))[0])
-    assert found.centre == pytest.approx(box.centre, abs=1.5)
-
-
-def test_tiles_come_to_cover_the_whole_frame_at_a_bounded_cost():
-    box = vl.Box(30, 400, 24, 30)
-    position = PositionFilter(PHOTO, box, regularisation=0.01)
-    covered = np.zeros((512, 512), bool)
-    for frames in range(100, 160):
-        middle, shape, allowed = next_tile(position, box, frames, PHOTO.shape)
-        assert np.prod(shape) < 8 * np.prod(position.shape)
-        centres = vl.geometry.centres(position.boxes(middle, shape)[allowed])
-        low, high = centres.min(axis=0), centres.max(axis=0)
-        covered[vl.Box(*low, *(high - low + 1)).slices] = True
-    assert covered.all()

@@ -26,10 +26,10 @@ def hog(patches: np.ndarray) -> np.ndarray:
     return features
 
 
-def hog_of_boxes(frame: np.ndarray, boxes: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
-    """`hog` of N boxes in a uint8 frame, each resampled to `shape` cells."""
+def cut_boxes(frame: np.ndarray, boxes: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
+    """Patches for `hog`: N boxes of a uint8 frame, each resampled to `shape` cells."""
     rows = np.asarray(boxes, float).tolist()
     patches = np.empty((len(rows), shape[0] * CELL, shape[1] * CELL, frame.shape[2]), np.float32)
     for box, patch in zip(rows, patches, strict=True):
         resample_area(frame, tuple(box), patch)
-    return hog(patches)
+    return patches

@@ -16,7 +16,8 @@ from vislib.plot.style import BLUE, GREY, ORANGE, RED, YELLOW
 from vislib.plot.tracks import filmstrip
 from vislib.tracking import Track
 from vislib.tracking.dsst import Detection
-from vislib.tracking.staple.tracker import LOSE, SURE
+from vislib.tracking.fused.redetection import SURE
+from vislib.tracking.fused.tracker import LOSE
 
 _FAINTEST_STROKE = 0.2
 
@@ -24,7 +25,7 @@ _FAINTEST_STROKE = 0.2
 def edges(features: np.ndarray, *, ax: Axes | None = None, title: str = "") -> Axes:
     """Draw gradient features, or a filter's positive weights, as strokes along the edges."""
     ax, half = current(ax), DIRECTIONS // 2
-    strength = features[:-1].reshape(3, half, *features.shape[1:]).sum(axis=0)
+    strength = features[: 3 * half].reshape(3, half, *features.shape[1:]).sum(axis=0)
     strength = np.minimum(strength / max(float(np.quantile(strength, 0.995)), 1e-12), 1)
     direction, y, x = np.nonzero(strength > _FAINTEST_STROKE)
     angle = np.pi * direction / half

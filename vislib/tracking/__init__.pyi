@@ -9,6 +9,7 @@ from .dsst import Detection as Detection
 from .dsst import FilterSteps as FilterSteps
 from .dsst import gradient_features as gradient_features
 from .footage import Footage as Footage
+from .fused.tracker import FusedTracker as FusedTracker
 from .kalman import Gaussian as Gaussian
 from .kalman import Innovation as Innovation
 from .kalman import KalmanFilter as KalmanFilter
@@ -31,6 +32,5 @@ from .running import METHODS as METHODS
 from .running import Track as Track
 from .running import follow as follow
 from .running import track as track
-from .staple.tracker import FusedTracker as FusedTracker
 from .template import TemplateSteps as TemplateSteps
 from .template import TemplateTracker as TemplateTracker

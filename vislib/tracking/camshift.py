@@ -21,9 +21,11 @@ from vislib.density.hue import NO_HUE, hue_bins
 from vislib.density.image_moments import Ellipse, Moments, grid_moments
 from vislib.geometry import Box
 from vislib.result import Result
+from vislib.tracking.boxes import remaining_area
 from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
+from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
 
 # The shape is measured in a larger window than the last one, or the target could never grow.
@@ -84,6 +86,8 @@ class CamShiftTracker:
         How far the window's size moves towards the measured one on each frame, from 0 to 1.
     learning_rate : float
         With "rgb", the share of the colour model that each clear frame replaces.
+    motion : bool
+        Whether each climb starts where the `MotionModel` expects the target.
     record : bool
         Whether each estimate keeps its `CamShiftSteps`.
 
@@ -106,6 +110,7 @@ class CamShiftTracker:
         saturation_floor: float = 0.25,
         size_rate: float = 0.2,
         learning_rate: float = 0.04,
+        motion: bool = True,
         record: bool = False,
     ) -> None:
         self._size_rate = number(size_rate, "size_rate", at_least=0, at_most=1)
@@ -128,6 +133,7 @@ class CamShiftTracker:
 
         path, weight, blob = self._settle(first, self.box)
         self._ellipse = blob.ellipse
+        self._motion = MotionModel(self.box) if motion else None
         self._monitor = LossMonitor(weight, lose=0.3, regain=0.45)
         # The given box as a multiple of the blob's size, and its offset in box sizes.
         self._stretch, self._offset = (1.0, 1.0), (0.0, 0.0)
@@ -140,12 +146,13 @@ class CamShiftTracker:
     @classmethod
     def textbook(cls, frame: ArrayLike, box: ArrayLike, **options: Any) -> CamShiftTracker:
         """Hue alone, one model, and a window that takes the measured size at once."""
-        plain: dict[str, Any] = {"colours": "hue", "size_rate": 1.0}
+        plain: dict[str, Any] = {"colours": "hue", "size_rate": 1.0, "motion": False}
         return cls(frame, box, **{**plain, **options})
 
     def update(self, frame: ArrayLike) -> CamShiftEstimate:
         """Find the target in the next frame."""
-        frame, model, start = self._footage.convert(frame, self.box), self.model, self._window
+        frame, model = self._footage.convert(frame, self.box), self.model
+        start = self._motion.ahead(self._window) if self._motion else self._window
         if model is None:
             frame = self._hues(frame)
         elif self._monitor.lost:
@@ -158,6 +165,8 @@ class CamShiftTracker:
         if not lost:
             self._ellipse = blob.ellipse
             self._move(path[-1].tolist(), blob, self._size_rate if sure or not model else 0.0)
+            if self._motion:
+                self._motion.update(self.box)
             if model and self._rate and model.update(frame, self.box, self._rate):
                 self._table = _weights(model.likelihood)
         return CamShiftEstimate(self.box, min(weight, 1.0), lost, steps, ellipse=self._ellipse)
@@ -171,8 +180,12 @@ class CamShiftTracker:
 
     def _move(self, centre: list[float], blob: Moments, rate: float) -> None:
         (_, _, width, height), (wide, high) = self._window, _extent(blob)
-        width *= (max(self._stretch[0] * wide, _SMALLEST_SIDE) / width) ** rate
-        height *= (max(self._stretch[1] * high, _SMALLEST_SIDE) / height) ** rate
+        # A stretch below 1 keeps a tight box tight. It fades as the box shrinks, or nothing would
+        # stop it inside the target.
+        left = remaining_area(self.box, self._footage.box)
+        across, down = (max(stretch, stretch**left) for stretch in self._stretch)
+        width *= (max(across * wide, _SMALLEST_SIDE) / width) ** rate
+        height *= (max(down * high, _SMALLEST_SIDE) / height) ** rate
         x, y = centre[0] - (width - 1) / 2, centre[1] - (height - 1) / 2
         self._window = Box(x, y, width, height)
         self.box = Box(x + self._offset[0] * width, y + self._offset[1] * height, width, height)

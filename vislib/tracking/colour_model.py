@@ -27,6 +27,9 @@ from vislib.tracking._fast.colour_scores import contrasts, similarities
 
 # The surround is a ring: the box grown by this factor, less the box itself.
 SURROUND = 1.8
+# Later rings leave a gap, of this share of the box. Round a box that is a little tight lies more of
+# the target, whose colours would be learnt as background until the box had shrunk to a spot.
+_GUARD = 0.3
 _SHIFTS = np.array([(i / 4, j / 4, 0, 0) for j in range(-4, 5) for i in range(-4, 5)])
 # A colour with a smaller share than this has not really been seen, and is not the target's.
 _UNSEEN = 1e-5
@@ -77,7 +80,7 @@ class ColourModel:
         self.grid = EVERY_PIXEL if grid is None else whole_number(grid, "grid", at_least=8)
         shape = self._checked(frame).shape
         box = usable_box(as_box(box, touching=shape), shape)
-        self.target, self.surround = self._measure(frame, box)
+        self.target, self.surround = self._measure(frame, box, 0.0)
         self._first, self._recent = self.target.copy(), self.target.copy()
         self._anchor, self.likelihood = float(anchor), np.empty_like(self.target)
         self._learn(self.target, self.surround, 0.0)
@@ -89,7 +92,7 @@ class ColourModel:
         model. One with hardly any is safe to learn from, so the model catches up with it if it has
         fallen behind, as it does when a plain target's colour drifts.
         """
-        target, surround = self._measure(frame, box)
+        target, surround = self._measure(frame, box, _GUARD)
         familiarity, rho = _compare(target, self.target, self.likelihood, self._recent)
         if familiarity < _TOO_STRANGE:
             return False
@@ -100,16 +103,15 @@ class ColourModel:
         known = self.target, self.surround, self.likelihood, self._first, self._recent
         _blend_in(known, target, surround, float(rate), self._anchor)
 
-    def _measure(self, frame: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
-        x, y, width, height = inner = _finite(box)
+    def _measure(self, frame: np.ndarray, box: Box, gap: float) -> tuple[np.ndarray, np.ndarray]:
+        inner = _finite(box)
         xs, ys = box_grid(self._checked(frame), self.grid, inner)
         weights = kernel_weights(self.kind, xs, ys, inner)
         target = vote(frame, xs, ys, weights, self.bins, self.soft)
 
-        wide, high = SURROUND * width, SURROUND * height
-        outer = x - (wide - width) / 2, y - (high - height) / 2, wide, high
-        xs, ys = box_grid(frame, self.grid, outer)
-        return target, vote(frame, xs, ys, 1 - box_weights(xs, ys, inner), self.bins, self.soft)
+        xs, ys = box_grid(frame, self.grid, _grown(inner, SURROUND + gap))
+        ring = 1 - box_weights(xs, ys, _grown(inner, 1 + gap))
+        return target, vote(frame, xs, ys, ring, self.bins, self.soft)
 
     def _checked(self, frame: np.ndarray) -> np.ndarray:
         # The kernels use pixel values as indices, so any other format would stray out of bounds.
@@ -156,6 +158,12 @@ def usable_box(box: Box, shape: tuple[int, ...]) -> Box:
 def boxes_nearby(box: Box, reach: float) -> np.ndarray:
     """81 copies of a box, ``(81, 4)``, shifted by up to `reach` times its width and height."""
     return np.array(box) + _SHIFTS * (reach * box.width, reach * box.height, 0, 0)
+
+
+def _grown(box: tuple[float, ...], factor: float) -> tuple[float, ...]:
+    x, y, width, height = box
+    wide, high = factor * width, factor * height
+    return x - (wide - width) / 2, y - (high - height) / 2, wide, high
 
 
 def _as_rows(boxes: np.ndarray) -> np.ndarray:

@@ -17,30 +17,27 @@ from scipy import fft
 from vislib.arguments import number
 from vislib.geometry import Box
 from vislib.image import to_uint8
-from vislib.image.hog import CELL, hog, hog_of_boxes
+from vislib.image.hog import CELL, cut_boxes, hog
 from vislib.image.peaks import subpixel_peak
 from vislib.result import Result
-from vislib.tracking.boxes import kept_near, mean_side, squared_travel
+from vislib.tracking.boxes import SizeLimits, kept_near, mean_side, squared_travel
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.mosse import RidgeFilter, gaussian_label, taper
+from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
+from vislib.tracking.scale_filter import ScaleFilter
 
 # A peak this many cells from the middle has been dimmed by the taper, and earns a second detection.
 _OFF_CENTRE = 2.0
 # The filter gives its own sample about 1, and a new view of the target about half of that.
-EXPECTED_PEAK = 0.5
+_EXPECTED_PEAK = 0.5
 # What a move to the window's edge costs, so that of two equal peaks the nearer wins.
-TRAVEL_COST = 0.1
+_TRAVEL_COST = 0.1
 # In units of the box's mean side: what the window adds to each dimension, and the label's σ.
 MARGIN, SIGMA = 1.5, 1 / 12
 # Whatever the target's size, its window is resampled to about this many cells.
 WINDOW_CELLS = 900
-# The scale filter's trial sizes, the cells in each, and its label's σ in steps.
-SIZES, STEP = 11, 1.04
-FACTORS = STEP ** (np.arange(SIZES) - SIZES // 2)
-_CELLS, _SIGMA = 32, 0.9
-_SMALLEST_SIDE = 6.0
 
 
 class Detection(Result):
@@ -58,6 +55,8 @@ class Detection(Result):
         The peak's height.
     cues : (1 or 2, rows, columns) array
         What `response` is mixed from: the filter's map, then the colour map if there is one.
+    angle : float
+        Degrees by which the window is turned about its centre, from the x axis towards the y axis.
     """
 
     window: Box
@@ -65,6 +64,7 @@ class Detection(Result):
     box: Box
     score: float
     cues: np.ndarray
+    angle: float = 0.0
 
 
 class FilterSteps(Result):
@@ -78,8 +78,9 @@ class FilterSteps(Result):
         The usual score, which this frame's was compared with.
     sizes : (11,) array or None
         The score of each trial size, unless the target was lost.
-    weights : (19, rows, columns) array
-        The position filter after this frame, with the target in the middle.
+    weights : (channels, rows, columns) array
+        The position filter after this frame, with the target in the middle. The first 19 channels
+        are HOG's; the fused tracker adds its palette's.
     scanned : Box or None
         The region of the wider search, if there was one.
     """
@@ -132,49 +133,37 @@ class CorrelationTracker:
         self.box, first = self._footage.box, self._footage.first
         self.position = PositionFilter(first, self.box, regularisation=regularisation)
         self.size = ScaleFilter(first, self.box, regularisation=regularisation)
-        self._monitor = LossMonitor(EXPECTED_PEAK, lose=0.4, regain=0.5)
+        self._limits = SizeLimits(self.box, first.shape)
+        self._motion = MotionModel(self.box)
+        self._monitor = LossMonitor(_EXPECTED_PEAK, lose=0.4, regain=0.5)
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
         frame, usual = self._footage.convert(frame, self.box), self._monitor.usual
-        detection, scanned = self._search(frame)
-        lost, sizes = self._monitor.update(detection.score), None
-        if lost:
-            self.box = self._guess(frame, detection)
+        detection, sizes = self._detect(frame, self._motion.ahead(self.box)), None
+        if lost := self._monitor.update(detection.score):
+            self.box = kept_near(self.box, frame.shape)
         else:
-            self.box, sizes = self.size.resized(frame, detection.box)
-            self._learn(frame, detection)
+            growth, sizes = self.size.growth(frame, detection.box)
+            self.box = detection.box.scaled(self._limits.allowed(growth, mean_side(self.box)))
+            self._motion.update(self.box)
+            self.position.learn(frame, self.box, self._rate)
+            self.size.learn(frame, self.box, self._rate)
         steps = None
         if self._record:
             weights = np.fft.fftshift(self.position.ridge.weights, axes=(1, 2))
-            steps = FilterSteps(detection, usual, sizes, weights, scanned)
+            steps = FilterSteps(detection, usual, sizes, weights, None)
         return Estimate(self.box, min(max(detection.score, 0.0), 1.0), lost, steps)
 
-    def _search(self, frame: np.ndarray) -> tuple[Detection, Box | None]:
-        return self._detect_near(frame, self.box), None
-
-    def _detect_near(self, frame: np.ndarray, box: Box) -> Detection:
+    def _detect(self, frame: np.ndarray, box: Box) -> Detection:
         for _ in range(2):
-            response, cues = self._mix(frame, box, self.position.respond(frame, box))
-            response = response - TRAVEL_COST * squared_travel(response.shape)
+            edges = self.position.respond(frame, box)
+            response = edges - _TRAVEL_COST * squared_travel(self.position.shape)
             window, (offset, score) = self.position.window(box), subpixel_peak(response)
-            box = self.position.moved(box, offset)
-            box = kept_near(box, frame.shape, touching=True)
+            box = kept_near(self.position.moved(box, offset), frame.shape, touching=True)
             if np.hypot(*offset) < _OFF_CENTRE:
                 break
-        return Detection(window, response, box, score, cues)
-
-    def _mix(self, frame: np.ndarray, box: Box, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The response that decides, and the cues that went into it."""
-        return edges, edges[None]
-
-    def _guess(self, frame: np.ndarray, detection: Detection) -> Box:
-        """The box to report while the target is lost."""
-        return kept_near(self.box, frame.shape)
-
-    def _learn(self, frame: np.ndarray, detection: Detection) -> None:
-        self.position.learn(frame, self.box, self._rate)
-        self.size.learn(frame, self.box, self._rate)
+        return Detection(window, response, box, score, edges[None])
 
 
 class PositionFilter:
@@ -201,9 +190,9 @@ class PositionFilter:
         """The width and height of a cell, in the frame's pixels."""
         return box[2:] / self._target_cells
 
-    def window(self, box: Box, shape: tuple[int, int] | None = None) -> Box:
-        """The pixels that `shape` cells cover, when cell ``n // 2`` lies on the box's centre."""
-        cells, step = np.array((shape or self.shape)[::-1]), self.cell_size(box)
+    def window(self, box: Box) -> Box:
+        """The pixels that the cells cover, when cell ``n // 2`` lies on the box's centre."""
+        cells, step = np.array(self.shape[::-1]), self.cell_size(box)
         return Box.around(box.centre - step * (1 - cells % 2) / 2, *(cells * step))
 
     def moved(self, box: Box, cells: np.ndarray) -> Box:
@@ -211,75 +200,16 @@ class PositionFilter:
         dx, dy = (cells * self.cell_size(box)).tolist()
         return box._replace(x=box.x + dx, y=box.y + dy)
 
-    def boxes(self, box: Box, shape: tuple[int, int]) -> np.ndarray:
-        """The box that each cell of a response stands for, ``(rows, columns, 4)``."""
-        (rows, columns), (across, down) = shape, self.cell_size(box)
-        boxes = np.empty((rows, columns, 4))
-        boxes[..., 0] = box.x + across * (np.arange(columns) - columns // 2)
-        boxes[..., 1] = box.y + down * (np.arange(rows) - rows // 2)[:, None]
-        boxes[..., 2], boxes[..., 3] = box[2:]
-        return boxes
-
     def learn(self, frame: np.ndarray, box: Box, rate: float) -> None:
         """Learn that the target is in this box, and not anywhere else in its window."""
         self.ridge.learn(self._sample(frame, box), rate)
-
-    def recentre(self, old: Box, new: Box) -> None:
-        """From now on, answer with the centre of `new` where the answer was that of `old`."""
-        self.ridge.shift(np.subtract(new.centre, old.centre) / self.cell_size(old))
 
     def respond(self, frame: np.ndarray, box: Box) -> np.ndarray:
         """The score of each cell in the window round `box`."""
         return self.ridge.respond(self._sample(frame, box))
 
-    def scan(self, frame: np.ndarray, box: Box, shape: tuple[int, int]) -> np.ndarray:
-        """As `respond`, over `shape` cells, at least the window's, with no bias to the middle.
-
-        The taper goes on the weights and not on the picture, so it travels with them.
-        """
-        features = hog_of_boxes(frame, [self.window(box, shape)], shape)[0]
-        template = fft.fftshift(self.ridge.weights, axes=(1, 2)) * self._taper
-        spectrum = (fft.rfft2(template, shape).conj() * fft.rfft2(features)).sum(axis=0)
-        return np.roll(fft.irfft2(spectrum, shape), [n // 2 for n in self.shape], (0, 1))
-
     def _sample(self, frame: np.ndarray, box: Box) -> np.ndarray:
-        return hog_of_boxes(frame, [self.window(box)], self.shape)[0] * self._taper
-
-
-class ScaleFilter:
-    """Scores the box at each of `FACTORS` times its size. Frames are as `Footage` gives them.
-
-    Every trial box is resampled to the same few cells, and each feature of each cell is a channel.
-    A target that grows by one `STEP` moves that sample along by one place.
-    """
-
-    def __init__(self, frame: np.ndarray, box: Box, *, regularisation: float) -> None:
-        side = mean_side(box)
-        columns, rows = np.clip(np.round(np.divide(box[2:], side) * math.sqrt(_CELLS)), 2, _CELLS)
-        self._shape = int(rows), int(columns)
-        self._sides = min(side, _SMALLEST_SIDE), max(side, *frame.shape[:2])
-        self._taper = taper((SIZES,))
-        self.ridge = RidgeFilter(gaussian_label((SIZES,), _SIGMA), regularisation=regularisation)
-        self.learn(frame, box, 1.0)
-
-    def learn(self, frame: np.ndarray, box: Box, rate: float) -> None:
-        """Learn that this box has the right size."""
-        self.ridge.learn(self._sample(frame, box), rate)
-
-    def resized(self, frame: np.ndarray, box: Box) -> tuple[Box, np.ndarray]:
-        """The box at its best size, and the score of each trial size."""
-        response = self.ridge.respond(self._sample(frame, box))
-        (steps,), _ = subpixel_peak(response)
-        side, (least, most) = mean_side(box), self._sides
-        return box.scaled(min(max(STEP**steps, least / side), most / side)), response
-
-    def _sample(self, frame: np.ndarray, box: Box) -> np.ndarray:
-        sizes = np.outer(FACTORS, box[2:])
-        trials = np.hstack([box.centre - (sizes - 1) / 2, sizes])
-        features = hog_of_boxes(frame, trials, self._shape).reshape(SIZES, -1)
-        # What all sizes share stands still under the taper, and votes for no change. All of that
-        # vote makes the box lag, and none lets it wander, so half is taken away.
-        return (features - features.mean(axis=0) / 2).T * self._taper
+        return hog(cut_boxes(frame, [self.window(box)], self.shape))[0] * self._taper
 
 
 def gradient_features(image: ArrayLike) -> np.ndarray:

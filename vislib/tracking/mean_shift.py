@@ -23,9 +23,11 @@ from vislib.density._fast.votes import bandwidth, box_grid, kernel_weights, look
 from vislib.density.kernels import g
 from vislib.geometry import Box
 from vislib.result import Result
+from vislib.tracking.boxes import remaining_area
 from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
+from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
 
 # Below this share of the usual ρ, the tracker looks elsewhere too and keeps its size.
@@ -130,6 +132,8 @@ class MeanShiftTracker:
         The share of the colour model that each clear frame replaces.
     search : bool
         Whether to climb again from the best place nearby when ρ is unusually low.
+    motion : bool
+        Whether each climb starts where the `MotionModel` expects the target.
     grid : int or None
         About how many pixels to read along each side of the box. None reads them all.
     balanced : bool
@@ -160,6 +164,7 @@ class MeanShiftTracker:
         adapt_size: bool = True,
         learning_rate: float = 0.04,
         search: bool = True,
+        motion: bool = True,
         grid: int | None = 24,
         balanced: bool = True,
         tolerance: float = 0.1,
@@ -185,12 +190,15 @@ class MeanShiftTracker:
         self._offset = np.subtract(self.box[:2], self._window[:2]) / self.box[2:]
         self._first_size_error = self._size_error(first) if adapt_size else 0.0
         usual = peak.rho * _repeatability(first, self.box, self.model)
+        self._motion = MotionModel(self.box) if motion else None
         self._monitor = LossMonitor(usual, lose=0.5, regain=0.65)
 
     @classmethod
     def textbook(cls, frame: ArrayLike, box: ArrayLike, **options: Any) -> MeanShiftTracker:
         """Hard bins, every pixel, one size and one model. `options` switch additions back on."""
-        off = dict.fromkeys(("soft", "background", "adapt_size", "search", "balanced"), False)
+        off = dict.fromkeys(
+            ("soft", "background", "adapt_size", "search", "motion", "balanced"), False
+        )
         plain: dict[str, Any] = {**off, "learning_rate": 0.0, "grid": None}
         return cls(frame, box, **{**plain, **options})
 
@@ -198,7 +206,8 @@ class MeanShiftTracker:
         """Find the target in the next frame."""
         frame, q, size = self._footage.convert(frame, self.box), self._q, self._window[2:]
         sure = _SURE * self._monitor.usual
-        path = self._climb(frame, self._window, self._tolerance, _MOST_STEPS)
+        start = self._motion.ahead(self._window) if self._motion else self._window
+        path = self._climb(frame, start, self._tolerance, _MOST_STEPS)
         if self._search and path[-1].rho < sure:
             starts = boxes_nearby(self._window, reach=2 if self._monitor.lost else 1)
             best = Box(*starts[self.model.similarity(frame, starts).argmax()].tolist())
@@ -214,6 +223,8 @@ class MeanShiftTracker:
             x, y, width, height = self._window
             dx, dy = self._offset.tolist()
             self.box = Box(x + dx * width, y + dy * height, width, height)
+            if self._motion:
+                self._motion.update(self.box)
             if self._rate and self.model.update(frame, self.box, self._rate):
                 self._q = self._wanted_colours()
         steps = _recorded(path, q, size, self.model.bins) if self._record else None
@@ -253,7 +264,11 @@ class MeanShiftTracker:
         return float(softmax @ _LOG_SIZES / softmax.sum())
 
     def _resize(self, frame: np.ndarray) -> None:
-        factor = math.exp(_SIZE_RATE * (self._size_error(frame) - self._first_size_error))
+        # Keeping a tight box tight pulls it inwards. Inside the target nothing pulls back, so that
+        # pull must fade as the box shrinks.
+        first = self._first_size_error
+        intended = min(first, first * remaining_area(self.box, self._footage.box))
+        factor = math.exp(_SIZE_RATE * (self._size_error(frame) - intended))
         _, _, width, height = self._window
         too_small = factor < 1 and min(width, height) < _SMALLEST_SIDE
         too_large = factor > 1 and (width > frame.shape[1] or height > frame.shape[0])

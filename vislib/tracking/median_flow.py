@@ -20,6 +20,7 @@ from vislib.image._fast.halving import halve
 from vislib.result import Result
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
+from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
 
 # In a view, the target has the area of a square of this side, and as much again lies round it.
@@ -104,8 +105,9 @@ class LucasKanadeTracker:
         self._middle = (self._view_size - 1) / 2
         self._grid = 0.4 * self._size * _GRID
         self._whole = _whole_window(self._size / 2)
+        self._motion = MotionModel(self.box)
         self._monitor = LossMonitor(0.9, lose=0.6, regain=0.7, floor=0.3)
-        self._reference = self._view(self._footage.first)
+        self._reference = self._view(self._footage.first, self.box)
 
     @property
     def model(self) -> np.ndarray:
@@ -115,9 +117,10 @@ class LucasKanadeTracker:
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
         pixels = self._footage.convert(frame, self.box)
-        view = self._view(pixels)
+        last, start = self.box, self._motion.ahead(self.box)
+        view = self._view(pixels, start)
         shift, score = self._search(view)
-        centre, zoom = np.array(self.box.centre), np.array(self.box[2:]) / self._size
+        centre, zoom = np.array(start.centre), np.array(start[2:]) / self._size
         x, y = centre + zoom * shift
         # Beyond the border a view shows only smeared pixels, and a match with those means nothing.
         if not (-1 < x < pixels.shape[1] and -1 < y < pixels.shape[0]):
@@ -130,16 +133,18 @@ class LucasKanadeTracker:
                 shift, growth = median_motion(self._grid[trusted], after[trusted])
             growth = self._allowed(math.sqrt(growth), pixels.shape)
             self.box = Box.around(centre + zoom * shift, *self.box[2:]).scaled(growth)
+            self._motion.update(self.box)
             if score >= _SAFE_TO_LEARN * self._monitor.usual:
-                self.model[:] += self._rate * (self._view(pixels, less=_UNREAD) - self.model)
-        steps = PointSteps(centre + zoom * self._grid, centre + zoom * after, trusted, growth)
+                seen = self._view(pixels, self.box, less=_UNREAD)
+                self.model[:] += self._rate * (seen - self.model)
+        steps = PointSteps(last.centre + zoom * self._grid, centre + zoom * after, trusted, growth)
         return Estimate(self.box, score, lost, steps if self._record else None)
 
-    def _view(self, frame: np.ndarray, less: int = 0) -> np.ndarray:
+    def _view(self, frame: np.ndarray, box: Box, less: int = 0) -> np.ndarray:
         """The view round the box, without `less` pixels on every side."""
-        zoom, size = np.array(self.box[2:]) / self._size, self._view_size - 2 * less
+        zoom, size = np.array(box[2:]) / self._size, self._view_size - 2 * less
         view = np.empty((*size[::-1], frame.shape[2]), np.float32)
-        resample_area(frame, tuple(Box.around(self.box.centre, *(zoom * size))), view)
+        resample_area(frame, tuple(Box.around(box.centre, *(zoom * size))), view)
         return to_grey(view)
 
     def _search(self, view: np.ndarray) -> tuple[np.ndarray, float]:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from vislib.arguments import as_points, number, real_array, require_finite
+from vislib.arguments import number, real_array, require_finite
 
 
 class RidgeFilter:
@@ -64,15 +64,6 @@ class RidgeFilter:
         gain = self._gain()
         R = gain * (self._mean_F.conj() * self._spectrum(sample)).sum(axis=0)  # Σ conj(W_l) F_l
         return fft.irfftn(R, self.wanted.shape)
-
-    def shift(self, offset: ArrayLike) -> None:
-        """Move every later response by `offset`, ``(x[, y])``, which may be a fraction."""
-        offset = as_points(offset, "offset", dimensions=self.wanted.ndim)[0, ::-1]
-        if offset.any() and self._power.size:
-            *others, last = self.wanted.shape
-            frequencies = np.ix_(*map(fft.fftfreq, others), fft.rfftfreq(last))
-            turns = sum(k * d for k, d in zip(frequencies, offset, strict=True))
-            self._mean_F = self._mean_F * np.exp(2j * np.pi * turns).astype(np.complex64)
 
     @property
     def weights(self) -> np.ndarray:

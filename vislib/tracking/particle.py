@@ -17,14 +17,13 @@ from vislib.tracking.colour_layout import ColourLayout
 from vislib.tracking.colour_model import ColourModel
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
+from vislib.tracking.motion import MotionModel
 from vislib.tracking.particle_filter import Cloud, ParticleFilter
 from vislib.tracking.protocol import Estimate
 
 # Real motion is mostly gentle and sometimes abrupt, so this share of steps is this much longer.
 _JUMP_SHARE, _JUMP_LENGTH = 0.3, 3.0
 _SIZE_NOISE = 0.02
-# The share of the target's recent velocity that is expected to continue.
-_MOMENTUM = 0.5
 # While the target is lost, the search widens by this many target sizes a frame.
 _SEARCH_SPEED = 0.5
 _SMALLEST_SIDE = 4.0
@@ -110,7 +109,7 @@ class ParticleTracker:
 
         self._size = np.array(self._box[2:])
         self._state = np.array([*self._box.centre, 0.0])
-        self._velocity, self._frames_lost = np.zeros(2), 0
+        self._motion, self._frames_lost = MotionModel(self._box), 0
         # The centre stays in the frame, and the box between a few pixels and the frame's size.
         extent = np.array(first.shape[1::-1])
         smallest, largest = np.log([_SMALLEST_SIDE / self._size.min(), (extent / self._size).max()])
@@ -135,13 +134,10 @@ class ParticleTracker:
         best = float(self._scores.max())
         if lost := self._monitor.update(best):
             self._frames_lost += 1
-            self._velocity[:] = 0
         else:
-            state = cloud.mean
-            if not self._frames_lost:
-                self._velocity += 0.5 * ((state - self._state)[:2] - self._velocity)
-            self._state, self._frames_lost = state, 0
-            self._box = Box(*self._boxes_of(state[None])[0].tolist())
+            self._state, self._frames_lost = cloud.mean, 0
+            self._box = Box(*self._boxes_of(self._state[None])[0].tolist())
+            self._motion.update(self._box)
             self.layout.update(frame, self._box, self._rate)
             self.colours.update(frame, self._box, self._rate)
         steps = ParticleSteps(cloud, self._boxes, self._scores) if self._record else None
@@ -162,7 +158,7 @@ class ParticleTracker:
         kicks, luck = rng.standard_normal((3, len(particles))), rng.random(len(particles))
         steps = kicks[:2] * (self._noise * size * np.where(luck < _JUMP_SHARE, _JUMP_LENGTH, 1))
         x_y, log_scale = particles.T[:2], particles.T[2]
-        x_y += steps + _MOMENTUM * self._velocity[:, None]
+        x_y += steps + np.array(self._motion.step())[:, None]
         log_scale += _SIZE_NOISE * kicks[2]
         if self._frames_lost:
             # Half stay on the best candidate so far. The rest start afresh, some near, some far.

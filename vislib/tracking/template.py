@@ -17,6 +17,7 @@ from vislib.result import Result
 from vislib.tracking.boxes import kept_near, mean_side, squared_travel
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
+from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
 
 # Whatever the target's size, its template has about this many samples along a mean side.
@@ -92,15 +93,17 @@ class TemplateTracker:
         self._samples = np.clip(np.round(proportions * _SIDE), 3, 8 * _SIDE)
         self._step = self.box[2:] / self._samples
         first = self._footage.first
-        self._rim = _RIM if _spread(self._cut(first, -1)[1]) < _PLAIN else 0
-        self._first = self._recent = self._cut(first, self._rim)[1]
+        self._rim = _RIM if _spread(self._cut(first, self.box, -1)[1]) < _PLAIN else 0
+        self._first = self._recent = self._cut(first, self.box, self._rim)[1]
+        self._motion = MotionModel(self.box)
         self._monitor = LossMonitor(0.8, lose=0.5, regain=0.6, rate=0.1)
 
     def update(self, frame: ArrayLike) -> Estimate:
         """Find the target in the next frame."""
         frame = self._footage.convert(frame, self.box)
         template = self._anchor * self._first + (1 - self._anchor) * self._recent
-        window, pixels = self._cut(frame, self._rim + _REACH)
+        start = self._motion.ahead(self.box)
+        window, pixels = self._cut(frame, start, self._rim + _REACH)
         scores = np.zeros((2 * _REACH + 1, 2 * _REACH + 1))
         if _spread(template) > _FLAT:
             scores = match_template(pixels, template)
@@ -109,17 +112,18 @@ class TemplateTracker:
         if lost:
             self.box = kept_near(self.box, frame.shape)
         else:
-            moved = Box.around(self.box.centre + shift * self._step, *self.box[2:])
+            moved = Box.around(start.centre + shift * self._step, *self.box[2:])
             self.box = kept_near(moved, frame.shape, touching=True)
-            view = self._cut(frame, self._rim)[1]
+            self._motion.update(self.box)
+            view = self._cut(frame, self.box, self._rim)[1]
             self._recent = (1 - self._rate) * self._recent + self._rate * view
         steps = TemplateSteps(window, scores, template) if self._record else None
         return Estimate(self.box, min(max(score, 0.0), 1.0), lost, steps)
 
-    def _cut(self, frame: np.ndarray, margin: int) -> tuple[Box, np.ndarray]:
+    def _cut(self, frame: np.ndarray, box: Box, margin: int) -> tuple[Box, np.ndarray]:
         """The box with `margin` more samples on every side, and its pixels."""
         columns, rows = samples = self._samples + 2 * margin
-        region = Box.around(self.box.centre, *(samples * self._step))
+        region = Box.around(box.centre, *(samples * self._step))
         pixels = np.empty((int(rows), int(columns), frame.shape[2]), np.float32)
         resample_area(frame, tuple(region), pixels)
         return region, pixels

@@ -1,0 +1,1 @@
+"""The default tracker, in `tracker`, and one file for each of its parts."""
