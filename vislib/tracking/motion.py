@@ -24,6 +24,8 @@ _F, _Q = constant_velocity(1.0)()
 _H, _R = np.eye(2, 4), np.eye(2)
 # Standard deviations, in mean sides: of a measured centre, the least kick, and the first velocity.
 _ERROR, _LEAST_NOISE, _FIRST_SPEED = 0.05, 0.01, 0.3
+# A match that is a tenth below the usual one has twice the error.
+_DOUBT = 10
 # η, and the share of the innovations' variance v that is blamed on the motion.
 _RATE, _NOISE_SHARE = 0.2, 0.25
 # An unseen target keeps this share of its velocity each frame, so it cannot coast for ever.
@@ -82,9 +84,12 @@ class MotionModel:
         """The standard deviation of the expected centre along each axis, in pixels."""
         return math.sqrt(self._P[0, 0])
 
-    def update(self, box: Box) -> None:
-        """The target was found in `box`. Skip this on a frame where it was not."""
+    def update(self, box: Box, match: float = 1.0) -> None:
+        """The target was found in `box`. Skip this on a frame where it was not.
+
+        `match` is its score over the usual one. A poor match may be something else, and counts less.
+        """
         self._side, self._seen = mean_side(box), True
-        R = (_ERROR * self._side) ** 2 * _R
+        R = (_ERROR * self._side * (1 + _DOUBT * max(1 - match, 0))) ** 2 * _R
         self._mu, self._P, y, *_ = update(self._mu, self._P, np.array(box.centre), _H, R)
         self._v += _RATE * (min(y @ y / 2, self._side**2) - self._v)  # (14.11)

@@ -24,7 +24,7 @@ from vislib.tracking.fused.window import CELLS, Window
 from vislib.tracking.mosse import taper
 
 # τ, and the distance in mean sides within which a move is nearly free.
-_TRAVEL, _NEAR = 0.15, 0.25
+_TRAVEL, _NEAR = 0.2, 0.25
 # The label's σ, in mean sides.
 _SIGMA = 0.085
 # The filter gives its own sample 1, and a new view of the target at least this.
@@ -83,7 +83,7 @@ class Cues:
         mask: bool,
         palette: bool,
     ) -> None:
-        self.window, self._alpha = Window.fitting(pose), mixture
+        self.window, self.alpha = Window.fitting(pose), mixture
         pixels, target = self.window.view(frame, pose), self.window.target
         self._palette = Palette(pixels[target.slices]) if palette else None
         self._taper = taper(self.window.shape)
@@ -112,7 +112,7 @@ class Cues:
     def mix(self, edges: np.ndarray, colour: np.ndarray) -> np.ndarray:
         """(12.10), before the cost of travel."""
         colour = np.minimum(colour, _COLOUR_CAP * self._usual_colour)
-        return (1 - self._alpha) * edges + self._alpha * colour
+        return (1 - self.alpha) * edges + self.alpha * colour
 
     def seen(self, sighting: Sighting) -> None:
         """The tracker has accepted this sighting."""

@@ -1,10 +1,11 @@
 """Finding the target again, with a cautious filter that learns only what it already recognises.
 
 The tracker's own filter learns whatever is in the box, a slow cover included. The cautious one
-learns from a frame only if its own peak there, k, is near its usual peak k̄. While the tracker is in
-doubt, that filter scans a growing region, and the tracker leaps to what it finds if::
+learns from a frame only if its own peak there, k, is at least 0.85 k̄, and that usual peak k̄ never
+falls. It scans a wider region when the score is low, or when it does not recognise the box. With
+s the score, s̄ its usual value, and the cost of travel (12.15), the tracker leaps there if::
 
-    k_far ≥ 0.7 k̄,   k_far > k_near,   score_far ≥ 0.7 s̄,   score_far − cost > score_near  (12.19)
+    k_far ≥ 0.7 k̄,    s_far ≥ 0.7 s̄,    k_far > k_near,    s_far − cost > s_near      (12.19)
 
 Section 12.10. Ma, Yang, Zhang and Yang, "Long-term correlation tracking", 2015.
 """
@@ -23,8 +24,10 @@ from vislib.tracking.fused.window import Window
 
 # A score or a peak is convincing at this share of its usual value.
 SURE = 0.7
-# The newest learnt frame's weight in k̄.
-_USUAL_RATE = 0.1
+# The cautious filter learns from a peak of this share of k̄. A higher peak has this weight in k̄.
+_RECOGNISED, _USUAL_RATE = 0.85, 0.1
+# A box that scores well but is not recognised is challenged on one frame in so many.
+_CHALLENGE_EVERY = 4
 # The scan reaches this many mean sides, and this many more for each frame of doubt.
 _REACH, _SPREADING = 1.5, 0.25
 # Small things cross many of their own sides in a frame, so the reach is at least this many pixels.
@@ -45,22 +48,30 @@ class Redetector:
     def __init__(self, cues: Cues, pose: Pose) -> None:
         self._cues, self.filter, self._usual = cues, copy.copy(cues.filter), EXPECTED_PEAK
         self._last_seen = self._last_recognised = pose
-        self._frames_in_doubt = 0
+        self._frames_in_doubt = self._frames = 0
         self.scanned: Box | None = None
 
     def second_opinion(self, frame: np.ndarray, near: Sighting, prior: Prior) -> Sighting:
         """`near`, unless it is doubtful and a wider search finds something convincing."""
-        if near.score >= SURE * prior.usual:
-            self._frames_in_doubt, self.scanned = 0, None
+        self._frames, self.scanned = self._frames + 1, None
+        doubtful = near.score < SURE * prior.usual
+        self._frames_in_doubt = self._frames_in_doubt + 1 if doubtful else 0
+        if not doubtful and self._frames % _CHALLENGE_EVERY:
             return near
-        self._frames_in_doubt += 1
+        k_near, s_near = self._recognition(near), near.score
+        if not doubtful:
+            if k_near >= SURE * self._usual:
+                return near
+            # The tracker's filter vouches for what it has learnt, so judge by the cautious one,
+            # and by a clear margin, since nothing is known to be wrong.
+            s_near += (1 - self._cues.alpha) * (k_near - near.edges[near.peak])
+            k_near /= SURE
         found = self._scan(frame)
         far = self._cues.look(frame, found, prior._replace(centre=np.array(found[:2])), self.filter)
-        k = self._recognition(far)
+        k_far = self._recognition(far)
         cost = prior.cost(math.dist(found[:2], prior.centre) ** 2, found.side)
-        convincing = k >= SURE * self._usual and far.score >= SURE * prior.usual
-        better = k > self._recognition(near) and far.score - cost > near.score
-        return far if convincing and better else near  # (12.19)
+        convincing = k_far >= SURE * self._usual and far.score >= SURE * prior.usual
+        return far if convincing and k_far > k_near and far.score - cost > s_near else near
 
     def seen(self, pose: Pose) -> None:
         """The tracker has accepted this pose."""
@@ -68,9 +79,9 @@ class Redetector:
 
     def learn(self, sighting: Sighting, sample: np.ndarray, rate: float) -> None:
         """Learn the sample from the last seen pose, if its sighting is recognised."""
-        if (k := self._recognition(sighting)) >= SURE * self._usual:
+        if (k := self._recognition(sighting)) >= _RECOGNISED * self._usual:
             self.filter.learn(sample, rate)
-            self._usual += _USUAL_RATE * (k - self._usual)
+            self._usual += _USUAL_RATE * max(k - self._usual, 0)
             self._last_recognised = self._last_seen
 
     def _recognition(self, sighting: Sighting) -> float:

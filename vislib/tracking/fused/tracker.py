@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import number
-from vislib.geometry import Box
+from vislib.geometry import Box, overlap
 from vislib.image.hog import CELL
 from vislib.tracking.boxes import SizeLimits, kept_near
 from vislib.tracking.dsst import Detection, FilterSteps
@@ -118,7 +118,7 @@ class FusedTracker:
         )
         if self.redetector:
             best = self.redetector.second_opinion(frame, near, prior)
-            if math.dist(best.pose[:2], near.pose[:2]) > self.pose.side / 2:
+            if best is not near and overlap(best.pose.box, near.pose.box) < 0.5:
                 # What the filter has lately learnt was not the target.
                 self.cues.filter, was_lost = copy.copy(self.redetector.filter), True
         sizes = None
@@ -157,7 +157,7 @@ class FusedTracker:
     def _learn(self, frame: np.ndarray, sighting: Sighting) -> None:
         self.cues.seen(sighting)
         if self.motion:
-            self.motion.update(self.pose.box)
+            self.motion.update(self.pose.box, sighting.score / self._monitor.usual)
         if self.alignment:
             self.alignment.remember(frame, self.pose)
         if self.redetector:
