@@ -90,7 +90,7 @@ class Cues:
         self.colours = ColourModel(pixels, target, anchor=_ANCHOR)
         allowed = self.window.mask() if mask else np.ones(self.window.shape, bool)
         self.filter = MaskedFilter(
-            self.sample(pixels), allowed, sigma=_SIGMA * CELLS, regularisation=regularisation
+            self._sample(pixels), allowed, sigma=_SIGMA * CELLS, regularisation=regularisation
         )
         self._usual_colour = float(self.colours.contrast(pixels, np.array([target]), ring=1)[0])
         self.expected_score = (1 - mixture) * EXPECTED_PEAK + mixture * self._usual_colour
@@ -105,7 +105,7 @@ class Cues:
         (features,) = self.features(pixels[None])
         return features - features.mean(axis=(1, 2), keepdims=True)
 
-    def sample(self, pixels: np.ndarray) -> np.ndarray:
+    def _sample(self, pixels: np.ndarray) -> np.ndarray:
         """The spectrum that a filter learns from a view."""
         return fft.rfft2(self.centred_features(pixels) * self._taper)
 
@@ -117,6 +117,15 @@ class Cues:
     def seen(self, sighting: Sighting) -> None:
         """The tracker has accepted this sighting."""
         self._usual_colour += _USUAL_RATE * (sighting.colour[sighting.peak] - self._usual_colour)
+
+    def learn(self, pixels: np.ndarray, rate: float) -> np.ndarray:
+        """Learn from a view with the target in its middle, and return the filter's sample."""
+        if self._palette:
+            self._palette.follow_light(pixels[self.window.target.slices])
+        self.colours.update(pixels, self.window.target, rate)
+        sample = self._sample(pixels)
+        self.filter.learn(sample, rate)
+        return sample
 
     def look(self, frame: np.ndarray, pose: Pose, prior: Prior, by: MaskedFilter) -> Sighting:
         """Score each place in the window round `pose` with the filter `by`, and take the best."""

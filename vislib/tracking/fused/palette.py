@@ -21,6 +21,8 @@ COLOURS, _SIGMA = 6, 10.0
 # Colours are looked up in a table with this many levels of red, green and blue.
 _LEVELS = 32
 _K_MEANS_STEPS = 10
+# The newest view's weight in the target's brightness, and the most that a change of it is undone.
+_LIGHT_RATE, _MOST_GAIN = 0.15, 8.0
 
 
 class Palette:
@@ -28,15 +30,22 @@ class Palette:
 
     def __init__(self, pixels: np.ndarray) -> None:
         lab = _lab_of_bins()
+        self._first_brightness = self._brightness = float(pixels.mean()) + 1
         rgb = np.broadcast_to(pixels, (*pixels.shape[:2], 3)).reshape(-1, 3) // (256 // _LEVELS)
         self.colours = _k_means(lab[np.ravel_multi_index(tuple(rgb.T), 3 * (_LEVELS,))], COLOURS)
         self._table = np.exp(-0.5 * _squared_distances(lab, self.colours) / _SIGMA**2)  # (12.14)
+
+    def follow_light(self, pixels: np.ndarray) -> None:
+        """Take a later view of the target, so that features can undo a change in its brightness."""
+        self._brightness += _LIGHT_RATE * (float(pixels.mean()) + 1 - self._brightness)
 
     def features(self, patches: np.ndarray) -> np.ndarray:
         """Each cell's mean of (12.14), ``(N, 6, H // 4, W // 4)``, of patches ``(N, H, W, C)``."""
         count, height, width, _ = patches.shape
         cells = np.zeros((count, height // CELL, width // CELL, COLOURS), np.float32)
-        _cell_means(patches.astype(np.uint8, copy=False), self._table, cells)
+        gain = min(self._first_brightness / self._brightness, _MOST_GAIN)
+        levels = np.minimum(np.arange(256) * (gain * _LEVELS / 256), _LEVELS - 1).astype(np.int32)
+        _cell_means(patches.astype(np.uint8, copy=False), levels, self._table, cells)
         return cells.transpose(0, 3, 1, 2)
 
 
@@ -64,14 +73,14 @@ def _squared_distances(points: np.ndarray, means: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _cell_means(patches: np.ndarray, table: np.ndarray, cells: np.ndarray) -> None:
+def _cell_means(patches: np.ndarray, levels: np.ndarray, table: np.ndarray, cells: np.ndarray) -> None:
     """Reads the pixels on the black squares of a chessboard, which is half of them."""
-    last, step = patches.shape[3] - 1, 256 // _LEVELS
+    last = patches.shape[3] - 1
     for n in range(len(cells)):
         for i in range(cells.shape[1] * CELL):
             for j in range(i % 2, cells.shape[2] * CELL, 2):
                 r, g, b = patches[n, i, j, 0], patches[n, i, j, last // 2], patches[n, i, j, last]
-                u = (int(r) // step * _LEVELS + int(g) // step) * _LEVELS + int(b) // step
+                u = (levels[r] * _LEVELS + levels[g]) * _LEVELS + levels[b]
                 for k in range(COLOURS):
                     share = table[np.uint64(u), k] * np.float32(2 / CELL**2)
                     cells[n, i // CELL, j // CELL, k] += share

@@ -164,11 +164,9 @@ class FusedTracker:
             self.redetector.seen(self.pose)
         self._frames_seen += 1
         if self._frames_seen % _LEARN_EVERY == 0:
-            pixels, target = self.cues.window.view(frame, self.pose), self.cues.window.target
-            sample = self.cues.sample(pixels)
-            self.cues.filter.learn(sample, self._rate)
-            self.cues.colours.update(pixels, target, self._rate)
-            self.size.learn(pixels, target, self._rate)
+            pixels = self.cues.window.view(frame, self.pose)
+            sample = self.cues.learn(pixels, self._rate)
+            self.size.learn(pixels, self.cues.window.target, self._rate)
             if self.redetector:
                 self.redetector.learn(sighting, sample, self._rate)
 
