@@ -221,6 +221,48 @@ def test_a_still_scene_does_not_drift(method, noise):
     assert np.hypot(*(track.centres[-15:].mean(axis=0) - track.centres[0])) < 4
 
 
+ROUGH = {
+    "tight": lambda box: box.scaled(0.8),
+    "loose": lambda box: box.scaled(1.2),
+    "to the right": lambda box: box._replace(x=box.x + box.width / 5),
+    "too high": lambda box: box._replace(y=box.y - box.height / 5),
+}
+
+
+@pytest.mark.parametrize("fault", ROUGH)
+def test_a_rough_box_is_followed_and_gets_little_worse(method, fault):
+    clip = scene(frames=80, speed=3.0)
+    track = vl.track(clip.frames, ROUGH[fault](vl.Box(*clip.boxes[0])), method)
+    overlaps = vl.overlap(track.boxes, clip.boxes)
+    assert overlaps.min() > 0.75 * overlaps[0]
+    assert not track.lost.any()
+
+
+@cache
+def carton():
+    return list(vl.data.clip("box"))
+
+
+@pytest.mark.parametrize("box", [(350, 60, 200, 150), (337, 67, 216, 136)], ids=str)
+def test_a_tight_box_does_not_shrink_onto_a_spot_of_the_carton(method, box):
+    track = vl.track(carton(), box, method)
+    assert track.boxes[:, 2:].prod(axis=1).min() > 0.4 * box[2] * box[3]
+
+
+@pytest.mark.parametrize("ground", ["coffee", "astronaut", "chelsea"])
+def test_a_target_that_leaves_a_ground_of_its_own_colours_is_lost(method, ground):
+    canvas = np.pad(vl.data.photo(ground)[60:240, 100:340], [(0, 0), (0, 200), (0, 0)])
+    frames = np.array([canvas] * 70)
+    for t, frame in enumerate(frames):
+        frame[70:102, 150 + 3 * t : 182 + 3 * t] = textured((32, 32), (255, 170, 40), 2)
+    track = vl.track(frames[:, :, :240], (150, 70, 32, 32), method)
+    assert track.lost[-25:].all()
+
+
+def test_doubt_is_low_on_the_target(method):
+    assert max(estimate.doubt for estimate in usual_track(method).estimates[1:]) < 0.1
+
+
 def test_a_frame_of_another_size_is_an_error(method):
     tracker = tracker_factory(method)(stage(64), (64, 44, 32, 32))
     with pytest.raises(ValueError, match="shape"):

@@ -22,6 +22,7 @@ from .mean_shift import MeanShiftTracker as MeanShiftTracker
 from .median_flow import LucasKanadeTracker as LucasKanadeTracker
 from .median_flow import PointSteps as PointSteps
 from .mosse import RidgeFilter as RidgeFilter
+from .motion import MotionModel as MotionModel
 from .particle import ParticleSteps as ParticleSteps
 from .particle import ParticleTracker as ParticleTracker
 from .particle_filter import Cloud as Cloud
@@ -34,3 +35,4 @@ from .running import follow as follow
 from .running import track as track
 from .template import TemplateSteps as TemplateSteps
 from .template import TemplateTracker as TemplateTracker
+from .verification import LossTest as LossTest

@@ -27,6 +27,7 @@ from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
+from vislib.tracking.verification import LossTest
 
 # The shape is measured in a larger window than the last one, or the target could never grow.
 MARGIN = 1.2
@@ -134,6 +135,7 @@ class CamShiftTracker:
         path, weight, blob = self._settle(first, self.box)
         self._ellipse = blob.ellipse
         self._motion = MotionModel(self.box) if motion else None
+        self.loss_test = LossTest(self._footage.first, self.box)
         self._monitor = LossMonitor(weight, lose=0.3, regain=0.45)
         # The given box as a multiple of the blob's size, and its offset in box sizes.
         self._stretch, self._offset = (1.0, 1.0), (0.0, 0.0)
@@ -151,7 +153,8 @@ class CamShiftTracker:
 
     def update(self, frame: ArrayLike) -> CamShiftEstimate:
         """Find the target in the next frame."""
-        frame, model = self._footage.convert(frame, self.box), self.model
+        frame = pixels = self._footage.convert(frame, self.box)
+        model = self.model
         start = self._motion.ahead(self._window) if self._motion else self._window
         if model is None:
             frame = self._hues(frame)
@@ -169,7 +172,9 @@ class CamShiftTracker:
                 self._motion.update(self.box)
             if model and self._rate and model.update(frame, self.box, self._rate):
                 self._table = _weights(model.likelihood)
-        return CamShiftEstimate(self.box, min(weight, 1.0), lost, steps, ellipse=self._ellipse)
+        return self.loss_test.estimate(
+            pixels, self.box, weight, lost, steps, kind=CamShiftEstimate, ellipse=self._ellipse
+        )
 
     def _hues(self, frame: np.ndarray) -> np.ndarray:
         return hue_bins(frame, bins=self._bins, saturation_floor=self._floor)[..., None]

@@ -27,6 +27,7 @@ from vislib.tracking.mosse import RidgeFilter, gaussian_label, taper
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
 from vislib.tracking.scale_filter import ScaleFilter
+from vislib.tracking.verification import LossTest
 
 # A peak this many cells from the middle has been dimmed by the taper, and earns a second detection.
 _OFF_CENTRE = 2.0
@@ -135,6 +136,7 @@ class CorrelationTracker:
         self.size = ScaleFilter(first, self.box, regularisation=regularisation)
         self._limits = SizeLimits(self.box, first.shape)
         self._motion = MotionModel(self.box)
+        self.loss_test = LossTest(first, self.box)
         self._monitor = LossMonitor(_EXPECTED_PEAK, lose=0.4, regain=0.5)
 
     def update(self, frame: ArrayLike) -> Estimate:
@@ -153,7 +155,7 @@ class CorrelationTracker:
         if self._record:
             weights = np.fft.fftshift(self.position.ridge.weights, axes=(1, 2))
             steps = FilterSteps(detection, usual, sizes, weights, None)
-        return Estimate(self.box, min(max(detection.score, 0.0), 1.0), lost, steps)
+        return self.loss_test.estimate(frame, self.box, detection.score, lost, steps)
 
     def _detect(self, frame: np.ndarray, box: Box) -> Detection:
         for _ in range(2):

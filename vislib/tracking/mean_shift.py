@@ -29,6 +29,7 @@ from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
+from vislib.tracking.verification import LossTest
 
 # Below this share of the usual ρ, the tracker looks elsewhere too and keeps its size.
 _SURE = 0.8
@@ -191,6 +192,7 @@ class MeanShiftTracker:
         self._first_size_error = self._size_error(first) if adapt_size else 0.0
         usual = peak.rho * _repeatability(first, self.box, self.model)
         self._motion = MotionModel(self.box) if motion else None
+        self.loss_test = LossTest(first, self.box)
         self._monitor = LossMonitor(usual, lose=0.5, regain=0.65)
 
     @classmethod
@@ -228,7 +230,7 @@ class MeanShiftTracker:
             if self._rate and self.model.update(frame, self.box, self._rate):
                 self._q = self._wanted_colours()
         steps = _recorded(path, q, size, self.model.bins) if self._record else None
-        return Estimate(self.box, peak.rho, lost, steps)
+        return self.loss_test.estimate(frame, self.box, peak.rho, lost, steps)
 
     def _climb(
         self, frame: np.ndarray, window: Box, tolerance: float, steps: int

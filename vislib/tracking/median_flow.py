@@ -22,6 +22,7 @@ from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
+from vislib.tracking.verification import LossTest
 
 # In a view, the target has the area of a square of this side, and as much again lies round it.
 _SIDE = 40
@@ -106,6 +107,7 @@ class LucasKanadeTracker:
         self._grid = 0.4 * self._size * _GRID
         self._whole = _whole_window(self._size / 2)
         self._motion = MotionModel(self.box)
+        self.loss_test = LossTest(self._footage.first, self.box)
         self._monitor = LossMonitor(0.9, lose=0.6, regain=0.7, floor=0.3)
         self._reference = self._view(self._footage.first, self.box)
 
@@ -137,8 +139,9 @@ class LucasKanadeTracker:
             if score >= _SAFE_TO_LEARN * self._monitor.usual:
                 seen = self._view(pixels, self.box, less=_UNREAD)
                 self.model[:] += self._rate * (seen - self.model)
-        steps = PointSteps(last.centre + zoom * self._grid, centre + zoom * after, trusted, growth)
-        return Estimate(self.box, score, lost, steps if self._record else None)
+        before, after = last.centre + zoom * self._grid, centre + zoom * after
+        steps = PointSteps(before, after, trusted, growth) if self._record else None
+        return self.loss_test.estimate(pixels, self.box, score, lost, steps)
 
     def _view(self, frame: np.ndarray, box: Box, less: int = 0) -> np.ndarray:
         """The view round the box, without `less` pixels on every side."""

@@ -87,7 +87,7 @@ class MotionModel:
     def update(self, box: Box, match: float = 1.0) -> None:
         """The target was found in `box`. Skip this on a frame where it was not.
 
-        `match` is its score over the usual one. A poor match may be something else, and counts less.
+        `match` is its score over the usual one. A poor match may be a stranger, and counts less.
         """
         self._side, self._seen = mean_side(box), True
         R = (_ERROR * self._side * (1 + _DOUBT * max(1 - match, 0))) ** 2 * _R

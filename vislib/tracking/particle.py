@@ -20,6 +20,7 @@ from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.particle_filter import Cloud, ParticleFilter
 from vislib.tracking.protocol import Estimate
+from vislib.tracking.verification import LossTest
 
 # Real motion is mostly gentle and sometimes abrupt, so this share of steps is this much longer.
 _JUMP_SHARE, _JUMP_LENGTH = 0.3, 3.0
@@ -125,6 +126,7 @@ class ParticleTracker:
             rng=rng,
         )
         usual = float(self.score(first, np.array([self._box]))[0])
+        self.loss_test = LossTest(first, self._box)
         self._monitor = LossMonitor(usual, lose=0.6, regain=0.75)
 
     def update(self, frame: ArrayLike) -> Estimate:
@@ -141,7 +143,7 @@ class ParticleTracker:
             self.layout.update(frame, self._box, self._rate)
             self.colours.update(frame, self._box, self._rate)
         steps = ParticleSteps(cloud, self._boxes, self._scores) if self._record else None
-        return Estimate(self._box, min(max(best, 0.0), 1.0), lost, steps)
+        return self.loss_test.estimate(frame, self._box, best, lost, steps)
 
     def score(self, frame: np.ndarray, boxes: np.ndarray) -> np.ndarray:
         """How well boxes ``(N, 4)`` on a uint8 frame match the target, from −1/3 to 1."""

@@ -23,12 +23,16 @@ class Estimate(Result):
         Whether the tracker believes that the target is not in the box.
     steps
         What the tracker did inside this frame, if it was built with ``record=True``.
+    doubt : float or None
+        The probability that the box is off the target, if the tracker uses `LossTest`. It means the
+        same for every tracker.
     """
 
     box: Box
     confidence: float
     lost: bool
     steps: Any = field(default=None, repr=False)
+    doubt: float | None = field(default=None, kw_only=True)
 
 
 class Tracker(Protocol):

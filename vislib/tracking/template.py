@@ -19,6 +19,7 @@ from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
+from vislib.tracking.verification import LossTest
 
 # Whatever the target's size, its template has about this many samples along a mean side.
 _SIDE = 32
@@ -96,6 +97,7 @@ class TemplateTracker:
         self._rim = _RIM if _spread(self._cut(first, self.box, -1)[1]) < _PLAIN else 0
         self._first = self._recent = self._cut(first, self.box, self._rim)[1]
         self._motion = MotionModel(self.box)
+        self.loss_test = LossTest(first, self.box)
         self._monitor = LossMonitor(0.8, lose=0.5, regain=0.6, rate=0.1)
 
     def update(self, frame: ArrayLike) -> Estimate:
@@ -118,7 +120,7 @@ class TemplateTracker:
             view = self._cut(frame, self.box, self._rim)[1]
             self._recent = (1 - self._rate) * self._recent + self._rate * view
         steps = TemplateSteps(window, scores, template) if self._record else None
-        return Estimate(self.box, min(max(score, 0.0), 1.0), lost, steps)
+        return self.loss_test.estimate(frame, self.box, score, lost, steps)
 
     def _cut(self, frame: np.ndarray, box: Box, margin: int) -> tuple[Box, np.ndarray]:
         """The box with `margin` more samples on every side, and its pixels."""

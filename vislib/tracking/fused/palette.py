@@ -73,7 +73,9 @@ def _squared_distances(points: np.ndarray, means: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _cell_means(patches: np.ndarray, levels: np.ndarray, table: np.ndarray, cells: np.ndarray) -> None:
+def _cell_means(
+    patches: np.ndarray, levels: np.ndarray, table: np.ndarray, cells: np.ndarray
+) -> None:
     """Reads the pixels on the black squares of a chessboard, which is half of them."""
     last = patches.shape[3] - 1
     for n in range(len(cells)):

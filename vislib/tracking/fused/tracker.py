@@ -3,9 +3,10 @@
 1. `MotionModel` says where the target should be.
 2. `Cues` scores the places round there by edges, colour and distance.
 3. `Redetector` searches more widely if that score is doubtful.
-4. `LossMonitor` decides whether to go on. If not, nothing below happens.
+4. `LossMonitor` decides whether to go on. If not, 5 and 6 are left out.
 5. `Alignment` and `ScaleFilter` find the angle and the size, and `Outline` moves the sides.
 6. Every part learns.
+7. `LossTest` judges the box, for the report of loss.
 
 Sections 12.7 to 12.11.
 """
@@ -31,9 +32,10 @@ from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
 from vislib.tracking.protocol import Estimate
 from vislib.tracking.scale_filter import ScaleFilter
+from vislib.tracking.verification import LossTest
 
 # Shares of the usual score: learning stops below the first, and starts again at the second.
-LOSE, REGAIN = 0.45, 0.6
+LOSE, REGAIN = 0.5, 0.65
 # The usual score follows about the last ten frames.
 _USUAL_RATE = 0.1
 # Neighbouring frames are much alike, so learning from every second one loses nothing.
@@ -106,6 +108,7 @@ class FusedTracker:
         self.outline = Outline(first, pose, cues.colours) if outline else None
         self.redetector = Redetector(cues, pose) if redetection else None
         self._limits = SizeLimits(self.box, first.shape)
+        self.loss_test = LossTest(first, self.box)
         self._monitor = LossMonitor(cues.expected_score, lose=LOSE, regain=REGAIN, rate=_USUAL_RATE)
 
     def update(self, frame: ArrayLike) -> Estimate:
@@ -129,7 +132,7 @@ class FusedTracker:
             self._learn(frame, best)
         self.box = (self.outline.fitted(self.pose) if self.outline else self.pose).box
         steps = self._steps(best, prior, sizes) if self._record else None
-        return Estimate(self.box, min(max(best.score, 0.0), 1.0), lost, steps)
+        return self.loss_test.estimate(frame, self.box, best.score, lost, steps)
 
     def _predict(self) -> Prior:
         if self.motion:
