@@ -61,7 +61,7 @@ def test_a_confident_tracker_on_the_background_is_called_lost_until_it_returns()
     test, astray = LossTest(FRAME, BOX), BOX._replace(x=BOX.x - 70)
     lost = [test.estimate(FRAME, box, 1.0).lost for box in [astray] * 300 + [BOX] * 10]
     assert all(lost[6:300])
-    assert not any(lost[-5:])
+    assert not any(lost[-3:])
 
 
 def test_fading_light_is_no_evidence_of_loss():

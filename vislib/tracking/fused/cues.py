@@ -103,7 +103,8 @@ class Cues:
     def centred_features(self, pixels: np.ndarray) -> np.ndarray:
         """One view's features, each channel less its mean, so that plain ground scores 0."""
         (features,) = self.features(pixels[None])
-        return features - features.mean(axis=(1, 2), keepdims=True)
+        features -= features.sum(axis=(1, 2), keepdims=True) / features[0].size
+        return features
 
     def _sample(self, pixels: np.ndarray) -> np.ndarray:
         """The spectrum that a filter learns from a view."""

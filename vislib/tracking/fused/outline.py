@@ -23,8 +23,6 @@ _N = 24
 _TARGET, _WHOLE = Box(_N // 2, _N // 2, _N, _N), Box(0, 0, 2 * _N, 2 * _N)
 # The places that a side may move to, outwards, as shares of the target's width or height.
 _PLACES = np.arange(_N + 1) / _N - 0.5
-# A profile is this norm of each line. It is near the maximum, so that a thin wing or leg counts.
-_NORM = 4
 # A line belongs to the target if it is this far from the outside's level to the target's.
 _LEVEL = 0.45
 # A side's posterior: the evidence that makes a place e times likelier, and the prior's σ.
@@ -72,10 +70,11 @@ class Outline:
 
 def side_offsets(p: np.ndarray) -> np.ndarray:
     """How far the left, top, right and bottom sides should move outwards: posterior means."""
-    powers, inside = p**_NORM, _TARGET.slices[0]
-    across, down = powers[inside].mean(axis=0), powers[:, inside].mean(axis=1)
+    # A profile is the 4-norm of each line. That is near its maximum, so a thin wing or leg counts.
+    powers, inside = np.square(np.square(p)), _TARGET.slices[0]
+    across, down = powers[inside].sum(axis=0), powers[:, inside].sum(axis=1)
     outwards = [across[_N - 1 :: -1], down[_N - 1 :: -1], across[_N:], down[_N:]]
-    profiles = np.array(outwards) ** (1 / _NORM)
+    profiles = np.sqrt(np.sqrt(np.array(outwards) / _N))
     target, outside = profiles[:, : _N // 3].mean() + 1e-3, profiles[:, -_N // 4 :].mean()
     excess = (profiles - outside - _LEVEL * (target - outside)) / (target * _N)
     evidence = np.cumulative_sum(excess, axis=1, include_initial=True)

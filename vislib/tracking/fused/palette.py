@@ -42,11 +42,11 @@ class Palette:
     def features(self, patches: np.ndarray) -> np.ndarray:
         """Each cell's mean of (12.14), ``(N, 6, H // 4, W // 4)``, of patches ``(N, H, W, C)``."""
         count, height, width, _ = patches.shape
-        cells = np.zeros((count, height // CELL, width // CELL, COLOURS), np.float32)
+        cells = np.empty((count, COLOURS, height // CELL, width // CELL), np.float32)
         gain = min(self._first_brightness / self._brightness, _MOST_GAIN)
         levels = np.minimum(np.arange(256) * (gain * _LEVELS / 256), _LEVELS - 1).astype(np.int32)
         _cell_means(patches.astype(np.uint8, copy=False), levels, self._table, cells)
-        return cells.transpose(0, 3, 1, 2)
+        return cells
 
 
 @cache
@@ -77,12 +77,15 @@ def _cell_means(
     patches: np.ndarray, levels: np.ndarray, table: np.ndarray, cells: np.ndarray
 ) -> None:
     """Reads the pixels on the black squares of a chessboard, which is half of them."""
-    last = patches.shape[3] - 1
-    for n in range(len(cells)):
-        for i in range(cells.shape[1] * CELL):
-            for j in range(i % 2, cells.shape[2] * CELL, 2):
+    last, sums = patches.shape[3] - 1, np.empty(table.shape[1], np.float32)
+    for n, row, column in np.ndindex(len(cells), *cells.shape[2:]):
+        sums[:] = 0
+        for down in range(CELL):
+            for across in range(down % 2, CELL, 2):
+                i, j = np.uint64(CELL * row + down), np.uint64(CELL * column + across)
                 r, g, b = patches[n, i, j, 0], patches[n, i, j, last // 2], patches[n, i, j, last]
-                u = (levels[r] * _LEVELS + levels[g]) * _LEVELS + levels[b]
+                u = np.uint64((levels[r] * _LEVELS + levels[g]) * _LEVELS + levels[b])
                 for k in range(COLOURS):
-                    share = table[np.uint64(u), k] * np.float32(2 / CELL**2)
-                    cells[n, i // CELL, j // CELL, k] += share
+                    sums[k] += table[u, k]
+        for k in range(COLOURS):
+            cells[n, k, row, column] = sums[k] * np.float32(2 / CELL**2)
