@@ -5,9 +5,9 @@ innovation, and ℓ the target's mean side::
 
     v ← v + η (‖y‖² / 2 − v),    q² = (ℓ / 100)² + v / 4      (14.11)
 
-A tracker that searches only nearby moves ahead by a share of the velocity, whose variance is P_vv::
+A tracker that searches only nearby moves by this share of the velocity u, whose variance is P_uu::
 
-    max(0, 1 − 4 P_vv / ‖velocity‖²)      (14.12)
+    max(0, 1 − 4 P_uu / ‖u‖²)      (14.12)
 
 Section 14.9. Mehra, "Approaches to adaptive filtering", 1972.
 """
