@@ -12,10 +12,40 @@ def test_heavier_particles_are_larger_and_the_picture_keeps_its_limits():
     assert (ax.get_xlim(), ax.get_ylim()) == ((-0.5, 29.5), (19.5, -0.5))
 
 
-def test_history_draws_each_particle_once_and_the_heavy_ones_darkest():
-    clouds = [Cloud(np.array([1.0, 2, 3]) * t, np.array([0.001, 0.099, 0.9])) for t in (1, 2)]
-    lines = sorted(plot.particles.history(clouds).lines, key=lambda line: line.get_alpha())
-    assert [line.get_ydata().tolist() for line in lines] == [[1, 2], [2, 4], [3, 6]]
+def test_history_gives_each_disc_the_area_of_its_weight():
+    clouds = [Cloud(np.array([1.0, 2, 3]) * t, np.array([0, 0.1, 0.9])) for t in (1, 2)]
+    ax = plot.particles.history(clouds)
+    discs = ax.collections[0]
+    assert ax.lines[0].get_ydata().tolist() == [1, 2, 3, 2, 4, 6]
+    assert discs.get_offsets().tolist() == [[1, 2], [1, 3], [2, 4], [2, 6]]
+    assert np.allclose(discs.get_sizes() / discs.get_sizes()[0], [1, 9, 1, 9])
+
+
+def test_history_keeps_the_heavy_particle_of_a_cloud_that_it_thins():
+    ax = plot.particles.history([Cloud(np.arange(1000.0), np.eye(1000)[437])], most=100)
+    assert len(ax.lines[0].get_ydata()) == 100
+    assert ax.collections[0].get_offsets().tolist() == [[1, 437]]
+
+
+def test_shares_stacks_a_band_for_each_particle():
+    clouds = [Cloud(np.zeros(2), np.array([w, 1 - w])) for w in (0.5, 0.75)]
+    bands = plot.particles.shares(clouds).collections
+    assert [band.get_paths()[0].vertices[:, 1].max() for band in bands] == [0.75, 1]
+
+
+def test_on_map_counts_readings_from_one_and_keeps_the_limits_of_the_map():
+    clouds = [Cloud(np.array([[x, 4.0]]), np.ones(1)) for x in (3, 99)]
+    path = np.array([[1, 2], [5, 6]])
+    axes = plot.particles.on_map(np.eye(20, 30), {"a": clouds, "b": clouds[::-1]}, path, at=[1, 2])
+    assert [ax.collections[0].get_offsets()[0, 0] for ax in axes] == [3, 99, 99, 3]
+    assert [ax.lines[1].get_xdata()[0] for ax in axes] == [1, 5, 1, 5]
+    assert {ax.get_xlim() for ax in axes} == {(-0.5, 29.5)}
+
+
+def test_ablation_draws_every_run_and_the_means():
+    ax = plot.particles.ablation({"idea": (np.array([0.5, 1]), np.array([0, 0.5]))})
+    assert [bar.get_width() for bar in ax.patches] == [0.75, 0.25]
+    assert [line.get_xdata().tolist() for line in ax.lines] == [[0.5, 1], [0, 0.5]]
 
 
 def test_pointers_lie_over_spans_as_wide_as_the_weights():

@@ -1,13 +1,20 @@
-"""Particles on a picture and through time, and the pointers that resample them."""
+"""Particles on a picture and through time, the pointers that resample them, and ablations."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from vislib.plot.figures import current
-from vislib.plot.style import BLUE, GREY, PALETTE, YELLOW
+from vislib.plot.figures import current, panels
+from vislib.plot.pictures import image
+from vislib.plot.style import BLUE, GREY, ORANGE, PALETTE, RED, YELLOW
 from vislib.tracking import Cloud
+
+# The area, in square points, of a disc that has all of the weight.
+_WHOLE_WEIGHT = 130
 
 
 def cloud(belief: Cloud, *, ax: Axes | None = None, colour: str = YELLOW) -> Axes:
@@ -23,18 +30,64 @@ def cloud(belief: Cloud, *, ax: Axes | None = None, colour: str = YELLOW) -> Axe
 
 
 def history(clouds: list[Cloud], *, ax: Axes | None = None, most: int = 200) -> Axes:
-    """Draw up to `most` scalar particles against time, paler the less they weigh."""
+    """Draw up to `most` scalar particles against time in grey, and the weight as blue discs.
+
+    A disc's area is its share of the weight, in units of ``1 / most``. Discs are chosen from the
+    whole cloud, so a heavy particle is never left out.
+    """
     ax = current(ax)
     every = -(-len(clouds[0].weights) // most)
     states = np.array([c.particles[::every] for c in clouds])
-    shares = np.array([c.weights[::every] / c.weights.max() for c in clouds])
     times = np.broadcast_to(np.arange(1, len(clouds) + 1)[:, None], states.shape)
-    # A few shades, each drawn in one call, are far quicker than one colour for every dot.
-    shade = np.digitize(shares, [0.01, 0.3])
-    for level, alpha in enumerate([0.07, 0.25, 0.6]):
-        chosen = shade == level
-        ax.plot(times[chosen], states[chosen], ".", color=BLUE, alpha=alpha, ms=5, mew=0)
+    ax.plot(times.ravel(), states.ravel(), ".", color="0.75", ms=2.5, mew=0, zorder=0)
+    discs = []
+    for t, belief in enumerate(clouds, 1):
+        places, weights = _representatives(belief, most)
+        discs.append([np.full(len(places), t), places, _WHOLE_WEIGHT * weights])
+    when, places, areas = np.hstack(discs)
+    ax.scatter(when, places, areas, BLUE, linewidths=0)
     ax.set(xlabel="time $t$", ylabel="state $s$")
+    return ax
+
+
+def shares(clouds: list[Cloud], *, ax: Axes | None = None) -> Axes:
+    """Stack the weights against time, a band for each particle. Do not resample in between."""
+    ax, weights = current(ax), np.array([c.weights for c in clouds])
+    times = np.arange(1, len(clouds) + 1)
+    ax.stackplot(times, weights.T, colors=PALETTE, linewidth=0)
+    ax.set(xlim=(1, len(clouds)), ylim=(0, 1), xlabel="time $t$", ylabel="weights, stacked")
+    return ax
+
+
+def on_map(
+    ground: np.ndarray, beliefs: Mapping[str, list[Cloud]], path: np.ndarray, *, at: Sequence[int]
+) -> list[Axes]:
+    """A row for each named run: its belief after `at` readings, and the true `path` so far."""
+    axes = panels(len(at), rows=len(beliefs), height=2.05)
+    for ax, ((name, clouds), count) in zip(axes, product(beliefs.items(), at), strict=True):
+        image(ground, ax=ax, title=f"{name}, reading {count}").label_outer()
+        ax.images[0].set_alpha(0.45)
+        ax.autoscale(False)
+        places, weights = _representatives(clouds[count - 1], 1000)
+        ax.scatter(*places.T, 2500 * weights.clip(0, 0.01), BLUE, linewidths=0)
+        ax.plot(*path[:count].T, color=RED, linewidth=1.2)
+        ax.plot(*path[count - 1], "o", color=RED, markerfacecolor="none", ms=11, mew=1.5)
+    return axes
+
+
+def ablation(pairs: Mapping[str, tuple[np.ndarray, np.ndarray]], *, ax: Axes | None = None) -> Axes:
+    """A row for each named change: every run's overlap before it and after, and their means."""
+    ax = current(ax)
+    for side, (label, colour) in enumerate({"whole tracker": BLUE, "changed": ORANGE}.items()):
+        runs = np.array([pair[side] for pair in pairs.values()])
+        rows = np.arange(len(runs)) + 0.3 * side - 0.15
+        ax.barh(rows, runs.mean(axis=1), 0.3, color=colour, alpha=0.35)
+        ax.plot(runs.ravel(), rows.repeat(runs.shape[1]), ".", color=colour, label=label)
+        for row, mean in zip(rows, runs.mean(axis=1), strict=True):
+            ax.text(1.02, row, f"{mean:.2f}", va="center", fontsize=8)
+    ax.set_yticks(range(len(pairs)), list(pairs))
+    ax.set(xlim=(-0.01, 1.01), ylim=(len(pairs) - 0.5, -0.5), xlabel="overlap with the truth")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return ax
 
 
@@ -52,3 +105,10 @@ def pointers(weights: ArrayLike, rows: dict[str, ArrayLike], *, ax: Axes | None 
     ax.set_yticks(range(len(rows)), list(rows))
     ax.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -1.1), xlabel="running total of the weights")
     return ax
+
+
+def _representatives(belief: Cloud, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The particles under a comb of `count` teeth, and the share of the teeth that each got."""
+    chosen = np.searchsorted(np.cumsum(belief.weights), (np.arange(count) + 0.5) / count)
+    index, teeth = np.unique(chosen, return_counts=True)
+    return belief.particles[index], teeth / count

@@ -64,8 +64,8 @@ def random_walk(measurements: np.ndarray, exact: np.ndarray, *, q: float, r: flo
         backdrop=backdrop,
         columns=2,
         widths=(2, 1),
-        caption="Left: up to 100 of the particles, darker the more they weigh. Right: the share "
-        "of them that counts.",
+        caption="Left: up to 100 of the particles in grey, and their weight as the area of blue "
+        "discs. Right: the share of them that counts.",
     )
 
 
@@ -95,7 +95,11 @@ def through_an_occlusion(scene: Scene, *, frame: int) -> View:
         axes[1].plot(np.arange(1, count), result.confidence[1:], color=plot.GREEN)
         axes[1].plot(overlap(result.boxes, scene.boxes), "--", color=plot.BLUE)
         axes[1].axvline(frame, color="black", linewidth=1)
-        state = "Lost, and searching." if estimate.lost else "Following."
+        state = "Following."
+        if estimate.lost:
+            # The box waits during a search. The shared test of loss only raises the flag.
+            waiting = np.array_equal(result.boxes[frame], result.boxes[frame - 1])
+            state = "Lost, and searching." if waiting else "Following, but reported lost."
         return f"{state} Effective size {estimate.steps.cloud.effective_size:.0f} of {particles}."
 
     return View(
