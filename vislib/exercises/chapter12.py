@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import expit
 
 from vislib.exercises.checking import Exercise
 
@@ -42,6 +43,19 @@ def _motion(response: np.ndarray, cell: float, refine: float = 1, centred: int =
     return cell * (np.array([j, i]) - centred * middle + refine * fraction)
 
 
+def _judged_frames(rng: np.random.Generator) -> tuple:
+    return rng.normal(size=(20, 4)), (rng.random(20) < 0.4).astype(float), rng.normal(size=4)
+
+
+def _gradient(
+    evidence: np.ndarray,
+    off: np.ndarray,
+    w: np.ndarray,
+    link: Callable[[np.ndarray], np.ndarray] = expit,
+) -> np.ndarray:
+    return evidence.T @ (link(evidence @ w) - off) / len(off)
+
+
 EXERCISES = {
     "12.3": Exercise(
         _two_sets,
@@ -74,6 +88,21 @@ EXERCISES = {
             ),
             "That is in cells. Multiply by the cell's size to get pixels.": (
                 lambda r, cell: _motion(r, 1)
+            ),
+        },
+    ),
+    "12.8": Exercise(
+        _judged_frames,
+        _gradient,
+        {
+            "That is the sum over the frames. The loss is their mean.": (
+                lambda e, off, w: len(off) * _gradient(e, off, w)
+            ),
+            "That is least squares on the log-odds. Turn them into probabilities by (12.20).": (
+                lambda e, off, w: _gradient(e, off, w, np.asarray)
+            ),
+            "Your P falls as the log-odds rise. The exponent in (12.20) has a minus sign.": (
+                lambda e, off, w: _gradient(e, off, w, lambda z: expit(-z))
             ),
         },
     ),

@@ -1,25 +1,32 @@
 """Figures of gradient features, and of what a correlation filter saw."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.patches import Polygon
 from numpy.typing import ArrayLike
+from skimage.color import lab2rgb
 
-from vislib.geometry import Box
-from vislib.image import sample_box
+from vislib.geometry import Box, as_box
+from vislib.image import to_uint8
 from vislib.image._fast.hog_votes import DIRECTIONS
+from vislib.image.hog import CELL
 from vislib.plot.figures import current, panels
-from vislib.plot.pictures import box, heatmap, points
-from vislib.plot.style import BLUE, GREY, ORANGE, RED, YELLOW
-from vislib.plot.tracks import filmstrip
+from vislib.plot.pictures import box, heatmap, image, points
+from vislib.plot.style import BLUE, GREY, ORANGE, OVERLAY_PALETTE, RED, SKY, YELLOW, halo
+from vislib.plot.tracks import filmstrip, marks
 from vislib.tracking import Track
 from vislib.tracking.dsst import Detection
+from vislib.tracking.fused.palette import Palette
 from vislib.tracking.fused.redetection import SURE
 from vislib.tracking.fused.tracker import LOSE
+from vislib.tracking.fused.view import Pose, view
 
 _FAINTEST_STROKE = 0.2
+_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 def edges(features: np.ndarray, *, ax: Axes | None = None, title: str = "") -> Axes:
@@ -48,31 +55,44 @@ def signed(values: np.ndarray, *, ax: Axes | None = None, title: str = "") -> Ax
 
 
 def cues(frame: np.ndarray, detection: Detection, axes: Sequence[Axes]) -> None:
-    """On four panels: a fused tracker's window, and its edge, colour and mixed maps.
+    """A fused tracker's window, and its edge, colour and mixed maps, as far as the panels go.
 
-    Positions are in cells of the window. A dot marks the highest cell of each map.
+    Positions are in cells of the window. If that is turned, the target stands upright in it, and
+    the answer, which is upright in the frame, leans. A dot marks the highest cell of each map.
     """
     rows, columns = detection.response.shape
-    picture = sample_box(frame, detection.window, (4 * rows, 4 * columns)).astype(np.uint8)
+    window = Pose(*detection.window.centre, *detection.window[2:], math.radians(detection.angle))
+    whole = Box(0, 0, CELL * columns, CELL * rows)
+    pixels = view(
+        np.ascontiguousarray(to_uint8(frame)), window, whole, (CELL * rows, CELL * columns)
+    )
+    picture = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
     axes[0].imshow(picture, extent=(-0.5, columns - 0.5, rows - 0.5, -0.5))
-    cell = np.divide(detection.window[2:], (columns, rows))
-    corner = np.subtract(detection.box[:2], detection.window[:2]) / cell
-    box((*corner, *(detection.box[2:] / cell)), ax=axes[0]).set_title("the answer")
+    corners = detection.box.centre + _CORNERS * detection.box[2:]
+    cos, sin = math.cos(window.angle), math.sin(window.angle)
+    shares = (corners - window[:2]) @ [[cos, -sin], [sin, cos]] / window[2:4]
+    outline = Polygon((shares + 0.5) * (columns, rows) - 0.5, fill=False, color=SKY, linewidth=1.8)
+    outline.set_path_effects(halo(1.8))
+    axes[0].add_artist(outline)
+    axes[0].set_title("the answer")
     titles = ("edges, r", "colour, c", "mixed, less travel")
-    for ax, values, title in zip(
-        axes[1:], (*detection.cues, detection.response), titles, strict=True
-    ):
+    maps = (*detection.cues, detection.response)
+    for ax, values, title in zip(axes[1:], maps, titles, strict=False):
         heatmap(values, ax=ax, title=title, levels=(0, max(float(values.max()), 0.5)))
         points(np.unravel_index(values.argmax(), values.shape)[::-1], ax=ax, colour=RED)
     for ax in axes:
         ax.set(xlabel="x (cells)", ylabel="y (cells)" if ax is axes[0] else "")
 
 
-def search(frames: Sequence[ArrayLike], track: Track, *, at: Sequence[int]) -> None:
-    """A filmstrip of a recorded fused track, with the region of each wider search."""
+def search(
+    frames: Sequence[ArrayLike], track: Track | Mapping[str, Track], *, at: Sequence[int]
+) -> None:
+    """A filmstrip of one recorded fused track or several, with the region of each wider search."""
+    tracks = track.values() if isinstance(track, Mapping) else [track]
     for ax, index in zip(filmstrip(frames, track, at=at), at, strict=True):
-        if scanned := track.estimates[index].steps.scanned:
-            box(Box(*scanned).clipped(np.shape(frames[index])), ax=ax, colour=YELLOW)
+        for steps in (each.estimates[index].steps for each in tracks):
+            if steps and steps.scanned:
+                box(steps.scanned.clipped(np.shape(frames[index])), ax=ax, colour=YELLOW)
 
 
 def scores(track: Track, *, ax: Axes | None = None) -> Axes:
@@ -84,6 +104,84 @@ def scores(track: Track, *, ax: Axes | None = None) -> Axes:
     ax.plot(frames, usual, color=GREY, linestyle=":", label="usual")
     ax.plot(frames, SURE * usual, color=ORANGE, linestyle="--", label=f"{SURE} × usual")
     ax.plot(frames, LOSE * usual, color=RED, linestyle="--", label=f"{LOSE} × usual")
-    ax.set(xlabel="frame", ylabel="score", ylim=(0, 1))
+    ax.set(xlabel="frame", ylabel="score", ylim=(0, 1.05))
     ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    return ax
+
+
+def answers(
+    frames: Sequence[ArrayLike], tracks: Mapping[str, Track], index: int, *, ax: Axes | None = None
+) -> Axes:
+    """One frame with each track's box, and a key to their colours."""
+    ax = image(frames[index], ax=ax, title=f"frame {index}")
+    key = {
+        name: box(where, ax=ax, colour=colour, dashed=lost).patches[-1]
+        for name, where, lost, colour in marks(tracks, index)
+    }
+    ax.legend(key.values(), key, loc="lower left", fontsize=8)
+    return ax
+
+
+def filters(frames: Sequence[ArrayLike], tracks: Mapping[str, Track]) -> None:
+    """The last frame of some recorded tracks, and how much weight each filter has in each cell."""
+    first, *others = panels(len(tracks) + 1, height=2.3, widths=(4, *[3] * len(tracks)))
+    answers(frames, tracks, len(frames) - 1, ax=first)
+    for ax, (name, track) in zip(others, tracks.items(), strict=True):
+        size = np.linalg.norm(track.estimates[-1].steps.weights, axis=0)
+        heatmap(size, ax=ax, title=f"weights, {name}").set(xlabel="x (cells)", ylabel="y (cells)")
+
+
+def palette(frame: ArrayLike, where: ArrayLike) -> None:
+    """The pixels round a box, and each channel of the box's `Palette` under a bar of its colour."""
+    pixels, target = to_uint8(frame), as_box(where)
+    colours, around = Palette(pixels[target.slices]), pixels[target.scaled(1.6).slices]
+    (channels,) = colours.features(around[None])
+    first, *others = panels(len(channels) + 1, height=1.6)
+    image(around, ax=first, title="target").set_axis_off()
+    for k, (ax, rgb) in enumerate(zip(others, lab2rgb(colours.colours), strict=True)):
+        heatmap(channels[k], ax=ax, cmap="gray", levels=(0, 1)).set_axis_off()
+        ax.set_title(f"channel {k + 1}", color="black" if rgb.mean() > 0.5 else "white")
+        ax.title.set_backgroundcolor(tuple(rgb))
+
+
+def foreground(
+    frames: Sequence[ArrayLike],
+    tracks: Mapping[str, Track],
+    region: Box,
+    maps: Mapping[str, np.ndarray],
+) -> None:
+    """A region of the last frame with each track's box, and some maps that cover that region."""
+    first, *others = panels(len(maps) + 1, height=2.3)
+    answers(frames, tracks, len(frames) - 1, ax=first).set(
+        xlim=(region.x, region.x + region.width), ylim=(region.y + region.height, region.y)
+    )
+    first.set_axis_off()
+    for ax, (name, values) in zip(others, maps.items(), strict=True):
+        heatmap(values, ax=ax, title=name, cmap="gray").set_aspect(region.height / region.width)
+        ax.images[0].set_interpolation("bilinear")
+        ax.set_axis_off()
+
+
+def paths(frame: ArrayLike, tracks: Mapping[str, Track], *, ax: Axes | None = None) -> Axes:
+    """A frame with a dot at every centre of each track. Later tracks have smaller dots."""
+    ax = image(frame, ax=ax)
+    for k, (name, track) in enumerate(tracks.items()):
+        style = {"label": name, "markersize": 8 / (k + 1), "linestyle": "-", "linewidth": 1}
+        points(track.centres, ax=ax, colour=OVERLAY_PALETTE[k], **style)
+    ax.legend(loc="upper left", fontsize=8, ncols=len(tracks))
+    return ax
+
+
+def reliability(doubt: ArrayLike, off: ArrayLike, *, ax: Axes | None = None, bins: int = 5) -> Axes:
+    """Sort frames into equal ranges of doubt, and plot each range's share that was off target."""
+    ax, doubt, off = current(ax), np.asarray(doubt), np.asarray(off)
+    which = np.minimum((doubt * bins).astype(int), bins - 1)
+    groups = [which == k for k in np.unique(which)]
+    said, really = ([values[rows].mean() for rows in groups] for values in (doubt, off))
+    ax.plot([0, 1], [0, 1], color=GREY, linestyle="--", label="calibrated")
+    ax.plot(said, really, "o-", color=BLUE, label="measured (frames)")
+    for rows, x, y in zip(groups, said, really, strict=True):
+        ax.annotate(str(rows.sum()), (x, y), (5, -11), textcoords="offset points", size=8)
+    ax.set(xlabel="doubt", ylabel="share really off target", xlim=(-0.03, 1.08), ylim=(-0.1, 1.05))
+    ax.legend(frameon=False, loc="lower right", fontsize=9)
     return ax

@@ -11,12 +11,15 @@ from skimage.transform import swirl
 from vislib import plot
 from vislib.geometry import Box, as_box
 from vislib.image.peaks import subpixel_peak
-from vislib.tracking import FusedTracker, RidgeFilter, track
+from vislib.tracking import Footage, FusedTracker, LossTest, RidgeFilter, track
 from vislib.tracking.mosse import taper
-from vislib.widgets.controls import Choice, Slider
+from vislib.tracking.verification import WEIGHTS, Evidence
+from vislib.widgets.controls import Choice, DragBox, Slider
 from vislib.widgets.view import View
 
 _RATES = (0.0, 0.025, 0.2, 1.0)
+# The evidence is a running mean, which takes about this many frames to settle.
+_SETTLING = 10
 
 
 def regularisation(sample: np.ndarray, wanted: np.ndarray) -> View:
@@ -40,7 +43,7 @@ def regularisation(sample: np.ndarray, wanted: np.ndarray) -> View:
         "noise": Slider("noise", 0.0, 0.4, 0.3),
     }
     caption = "Red is positive and blue is negative. Each map is scaled to its own largest value."
-    return View(draw, dict(controls), columns=3, caption=caption)
+    return View(draw, dict(controls), columns=3, height=2.3, caption=caption)
 
 
 def learning_rate(frames: Sequence[np.ndarray], box: ArrayLike) -> View:
@@ -79,7 +82,10 @@ def spoilt(frame: np.ndarray, box: ArrayLike, degrees: float, light: float) -> n
 
 
 def mixture(first: np.ndarray, box: ArrayLike, second: np.ndarray, truth: ArrayLike) -> View:
-    """One step of the fused tracker, on a second frame in which the target is twisted or dimmed."""
+    """One step of the fused tracker, on a second frame in which the target is twisted or dimmed.
+
+    The palette is off, so that the filter sees edges alone.
+    """
     where: Box = as_box(truth)
 
     @cache
@@ -88,7 +94,7 @@ def mixture(first: np.ndarray, box: ArrayLike, second: np.ndarray, truth: ArrayL
 
     def draw(axes: list[Axes], alpha: float, degrees: int, light: float) -> str:
         frame = spoilt(picture(degrees), where, 0, light)
-        estimate = FusedTracker(first, box, mixture=alpha, record=True).update(frame)
+        estimate = FusedTracker(first, box, mixture=alpha, palette=False, record=True).update(frame)
         detection = estimate.steps.detection
         plot.correlation.cues(frame, detection, axes)
         error = np.hypot(*np.subtract(detection.box.centre, where.centre))
@@ -101,3 +107,40 @@ def mixture(first: np.ndarray, box: ArrayLike, second: np.ndarray, truth: ArrayL
     }
     caption = "The tracker has seen the target once, untwisted. A dot marks the top of each map."
     return View(draw, dict(controls), columns=4, height=2.6, caption=caption)
+
+
+def judged(frame: ArrayLike, box: ArrayLike, trial: ArrayLike) -> tuple[float, np.ndarray]:
+    """The doubt of a box that rests on `trial`, when the target is in `box`.
+
+    Also how much each piece of evidence has added to the log-odds, beside the target's own.
+    """
+    footage = Footage(frame, box)
+    test = LossTest(footage.first, footage.box)
+    own = np.array(test.evidence)
+    estimates = [test.estimate(footage.first, as_box(trial), 1.0) for _ in range(_SETTLING)]
+    return estimates[-1].doubt, np.multiply(WEIGHTS, test.evidence - own)
+
+
+def loss_test(frame: np.ndarray, box: ArrayLike, trial: ArrayLike) -> View:
+    """The shared test of loss, on a box that the reader drags."""
+    # No tracker is running, so none is holding.
+    names = Evidence._fields[:-1]
+
+    def backdrop(axes: list[Axes]) -> None:
+        plot.image(frame, ax=axes[0])
+        plot.box(box, ax=axes[0], label="target")
+        axes[1].set_yticks(range(len(names)), names)
+        axes[1].set(xlim=(-3, 14), ylim=(len(names) - 0.5, -0.5), xlabel="added to the log-odds")
+        axes[1].axvline(0, color=plot.GREY, linewidth=0.8)
+
+    def draw(axes: list[Axes], trial: Box) -> str:
+        doubt, added = judged(frame, box, trial)
+        plot.box(trial, ax=axes[0], colour=plot.ORANGE, dashed=doubt > 0.5)
+        axes[1].barh(range(len(names)), added[:-1], color=plot.ORANGE)
+        return f"The doubt is {doubt:.3f}: {'lost' if doubt > 0.5 else 'not lost'}."
+
+    caption = (
+        "Click to move the orange box, or drag a new one. A bar to the right speaks against it."
+    )
+    controls = {"trial": DragBox(trial)}
+    return View(draw, dict(controls), backdrop=backdrop, columns=2, height=2.9, caption=caption)
