@@ -107,10 +107,10 @@ def test_a_twin_further_off_does_not_take_the_box():
     assert vl.overlap(vl.track(frames, (100, 100, 32, 32)).boxes[-1], (119, 100, 32, 32)) > 0.8
 
 
-def test_the_box_shrinks_with_a_car_that_turns_away():
-    track = vl.track(vl.data.clip("car")[:191], vl.data.start_box("car"))
-    assert np.hypot(*(track.centres[-1] - (395, 157))) < 25
-    assert track.boxes[-1, 2:].max() < 80
+def test_the_box_holds_the_whole_of_a_car_that_turns_away():
+    track = vl.track(vl.data.clip("car"), vl.data.start_box("car"))
+    assert vl.overlap(track.boxes[-1], (368, 116, 40, 37)) > 0.6
+    assert not track.lost.any()
 
 
 def test_recorded_steps_are_what_decided():

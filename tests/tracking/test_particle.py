@@ -41,6 +41,11 @@ def test_finds_the_target_again_after_12_hidden_frames(speed, seed):
     assert found[-10:].min() > 0.7
 
 
+def test_the_box_shrinks_with_a_car_that_drives_away():
+    track = vl.track(vl.data.clip("car"), vl.data.start_box("car"), "particle")
+    assert track.boxes[-1, 2] < 70
+
+
 def test_finds_a_small_target_on_the_other_side_of_a_large_frame():
     frames = np.full((40, 360, 480, 3), (40, 70, 120), np.uint8)
     patch = vl.data.photo("astronaut")[330:410:4, 130:210:4]

@@ -22,7 +22,7 @@ from vislib.density.image_moments import Ellipse, Moments, grid_moments
 from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.boxes import remaining_area
-from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
+from vislib.tracking.colour_model import GUARD, ColourModel, boxes_nearby, usable_box
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
@@ -122,7 +122,7 @@ class CamShiftTracker:
         self.box = self._window = usable_box(self._footage.box, first.shape)
         self.model: ColourModel | None = None
         if one_of(colours, "colours", ("rgb", "hue")) == "rgb":
-            self.model = ColourModel(first, self.box, bins=bins, anchor=0.5)
+            self.model = ColourModel(first, self.box, bins=bins, anchor=0.5, gap=GUARD)
             self._table = _weights(self.model.likelihood)
             self._reading = self.model.bins, _CLIMBING_GRID, _SHAPE_GRID
         else:

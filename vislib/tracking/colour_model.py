@@ -27,9 +27,9 @@ from vislib.tracking._fast.colour_scores import contrasts, similarities
 
 # The surround is a ring: the box grown by this factor, less the box itself.
 SURROUND = 1.8
-# Later rings leave a gap, of this share of the box. Round a box that is a little tight lies more of
-# the target, whose colours would be learnt as background until the box had shrunk to a spot.
-_GUARD = 0.3
+# Round a box that is a little tight lies more of the target. A tracker that takes its size from the
+# likelihood leaves this gap, or it would learn those colours as background and shrink to a spot.
+GUARD = 0.3
 _SHIFTS = np.array([(i / 4, j / 4, 0, 0) for j in range(-4, 5) for i in range(-4, 5)])
 # A colour with a smaller share than this has not really been seen, and is not the target's.
 _UNSEEN = 1e-5
@@ -45,7 +45,8 @@ class ColourModel:
     method reads a bounded grid of pixels, so its cost does not grow with the box. Boxes may reach
     outside the frame. `bins`, `kernel` and `soft` are as in `colour_histogram`. The histograms read
     about `grid` pixels along each side of a box, or all of them if it is None. `anchor` is the
-    share of the target's histogram that stays the first frame's, however much is learnt later.
+    share of the target's histogram that stays the first frame's, however much is learnt later. In
+    `update`, the surround leaves out the box grown by the share `gap`.
 
     Attributes
     ----------
@@ -73,12 +74,13 @@ class ColourModel:
         soft: bool = True,
         grid: int | None = 24,
         anchor: float = 0.0,
+        gap: float = 0.0,
     ) -> None:
         self._channels = 3 if np.shape(frame)[2:] == (3,) else 1
         self.bins = whole_number(bins, "bins", at_least=2, at_most=_MOST_BINS[self._channels])
         self.kind, self.soft = kernel_kind(kernel), bool(soft)
         self.grid = EVERY_PIXEL if grid is None else whole_number(grid, "grid", at_least=8)
-        shape = self._checked(frame).shape
+        self._gap, shape = number(gap, "gap", at_least=0), self._checked(frame).shape
         box = usable_box(as_box(box, touching=shape), shape)
         self.target, self.surround = self._measure(frame, box, 0.0)
         self._first, self._recent = self.target.copy(), self.target.copy()
@@ -92,7 +94,7 @@ class ColourModel:
         model. One with hardly any is safe to learn from, so the model catches up with it if it has
         fallen behind, as it does when a plain target's colour drifts.
         """
-        target, surround = self._measure(frame, box, _GUARD)
+        target, surround = self._measure(frame, box, self._gap)
         familiarity, rho = _compare(target, self.target, self.likelihood, self._recent)
         if familiarity < _TOO_STRANGE:
             return False

@@ -24,7 +24,7 @@ from vislib.density.kernels import g
 from vislib.geometry import Box
 from vislib.result import Result
 from vislib.tracking.boxes import remaining_area
-from vislib.tracking.colour_model import ColourModel, boxes_nearby, usable_box
+from vislib.tracking.colour_model import GUARD, ColourModel, boxes_nearby, usable_box
 from vislib.tracking.footage import Footage
 from vislib.tracking.loss import LossMonitor
 from vislib.tracking.motion import MotionModel
@@ -180,7 +180,14 @@ class MeanShiftTracker:
         first = self._footage.first
         self.box = usable_box(self._footage.box, first.shape)
         self.model = ColourModel(
-            first, self.box, bins=bins, kernel=kernel, soft=soft, grid=grid, anchor=_ANCHOR
+            first,
+            self.box,
+            bins=bins,
+            kernel=kernel,
+            soft=soft,
+            grid=grid,
+            anchor=_ANCHOR,
+            gap=GUARD,
         )
         self._q = self._wanted_colours()
 

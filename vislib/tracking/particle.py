@@ -2,6 +2,8 @@
 
     p(z | s) ∝ exp(β ρ)      (11.8)
 
+The step of each particle is (11.11), and its score is (11.10).
+
 Sections 11.7 to 11.9. Pérez, Hue, Vermaak and Gangnet, "Color-based probabilistic tracking", 2002.
 """
 

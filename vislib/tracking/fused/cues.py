@@ -16,7 +16,7 @@ from scipy import fft
 
 from vislib.image.hog import hog
 from vislib.image.peaks import subpixel_peak
-from vislib.tracking.colour_model import ColourModel
+from vislib.tracking.colour_model import GUARD, ColourModel
 from vislib.tracking.fused.masked_filter import MaskedFilter
 from vislib.tracking.fused.palette import Palette
 from vislib.tracking.fused.view import Pose
@@ -87,7 +87,7 @@ class Cues:
         pixels, target = self.window.view(frame, pose), self.window.target
         self._palette = Palette(pixels[target.slices]) if palette else None
         self._taper = taper(self.window.shape)
-        self.colours = ColourModel(pixels, target, anchor=_ANCHOR)
+        self.colours = ColourModel(pixels, target, anchor=_ANCHOR, gap=GUARD)
         allowed = self.window.mask() if mask else np.ones(self.window.shape, bool)
         self.filter = MaskedFilter(
             self._sample(pixels), allowed, sigma=_SIGMA * CELLS, regularisation=regularisation

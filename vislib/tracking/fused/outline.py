@@ -7,6 +7,9 @@ A pixel is foreground if it has the target's colours and is cut off from the win
 L is the colour likelihood (6.8). B is the minimum barrier distance, and B̄ its mean on the target.
 Each side of the box then moves to where p's profile falls from the target's level to the outside's.
 
+A box that has shrunk a long way may hold only a part of the target, such as the door of a car that
+has turned. The rest then reaches the border, so B counts for less, and sides move out more readily.
+
 Section 12.9. Zhang, Sclaroff, Lin, Shen, Price and Měch, "Minimum barrier salient object detection
 at 80 FPS", 2015.
 """
@@ -35,6 +38,10 @@ _POOR_MATCH, _MOST_SAY = 0.4, 0.7
 _OFFSET_RATE, _SAY_RATE = 0.5, 0.2
 # The share of the offsets that passes into the pose on each frame, and so is learnt.
 _LEARNT = 0.03
+# Between these shares of its first side, a box comes to be suspected of holding only a part.
+_PART, _WHOLE_TARGET = 0.3, 0.6
+# Under that suspicion, the share that is learnt of an outward offset.
+_LEARNT_OUTWARDS = 0.24
 
 
 class Outline:
@@ -42,6 +49,7 @@ class Outline:
 
     def __init__(self, frame: np.ndarray, pose: Pose, colours: ColourModel) -> None:
         self._colours, self._offsets, self._say = colours, np.zeros(4), 0.0
+        self._first_side = pose.side
         self._intended = _INTENDED * side_offsets(self.foreground(frame, pose))
 
     def foreground(self, frame: np.ndarray, pose: Pose) -> np.ndarray:
@@ -49,7 +57,8 @@ class Outline:
         pixels = view(frame, pose, _TARGET, (2 * _N, 2 * _N))
         L = self._colours.back_project(pixels, _WHOLE, (2 * _N, 2 * _N))
         B = barrier_distance(pixels)
-        return L**2 * np.sqrt(np.minimum(B / (B[_TARGET.scaled(0.5).slices].mean() + 1), 1))
+        cut_off = np.minimum(B / (B[_TARGET.scaled(0.5).slices].mean() + 1), 1)
+        return L**2 * cut_off ** (0.5 * (1 - self._suspicion(pose)))  # (12.18)
 
     def update(self, frame: np.ndarray, pose: Pose, peak: float) -> Pose:
         """Measure the sides, given the filter's `peak`, and return the pose to learn from."""
@@ -57,15 +66,20 @@ class Outline:
         self._offsets += _OFFSET_RATE * (offsets - self._offsets)
         say = _MOST_SAY * min(max((1 - peak) / _POOR_MATCH, 0), 1)
         self._say += _SAY_RATE * (say - self._say)
-        return self.fitted(pose, _LEARNT)
+        outwards = _LEARNT + (_LEARNT_OUTWARDS - _LEARNT) * self._suspicion(pose)
+        return self.fitted(pose, np.where(self._offsets > 0, outwards, _LEARNT))
 
-    def fitted(self, pose: Pose, share: float = 1.0) -> Pose:
+    def fitted(self, pose: Pose, share: np.ndarray | float = 1.0) -> Pose:
         """The pose with its sides moved by this share of their offsets."""
         left, top, right, bottom = (share * self._say * self._offsets).tolist()
         # No offset is beyond 1, but two sides that both come in must not cross.
         wider, higher = max(1 + left + right, 0.3), max(1 + top + bottom, 0.3)
         pose = pose.moved((right - left) / 2, (bottom - top) / 2)
         return pose._replace(width=pose.width * wider, height=pose.height * higher)
+
+    def _suspicion(self, pose: Pose) -> float:
+        left = pose.side / self._first_side
+        return min(max((_WHOLE_TARGET - left) / (_WHOLE_TARGET - _PART), 0), 1)
 
 
 def side_offsets(p: np.ndarray) -> np.ndarray:
@@ -75,7 +89,8 @@ def side_offsets(p: np.ndarray) -> np.ndarray:
     across, down = powers[inside].sum(axis=0), powers[:, inside].sum(axis=1)
     outwards = [across[_N - 1 :: -1], down[_N - 1 :: -1], across[_N:], down[_N:]]
     profiles = np.sqrt(np.sqrt(np.array(outwards) / _N))
-    target, outside = profiles[:, : _N // 3].mean() + 1e-3, profiles[:, -_N // 4 :].mean()
+    # The target may run on beyond some sides, so the emptiest one gives the outside's level.
+    target, outside = profiles[:, : _N // 3].mean() + 1e-3, profiles[:, -_N // 4 :].mean(1).min()
     excess = (profiles - outside - _LEVEL * (target - outside)) / (target * _N)
     evidence = np.cumulative_sum(excess, axis=1, include_initial=True)
     logs = evidence / _EVIDENCE - 0.5 * (_PLACES / _PRIOR) ** 2
