@@ -1,4 +1,4 @@
-"""Deciding that the target is gone, and that it is back."""
+"""Deciding that the target is gone, and that it is back. Section 12.10."""
 
 
 class LossMonitor:

@@ -7,7 +7,8 @@ solves for each in turn with a spring of stiffness ρ to the other, and adds up 
     w_l = m · ρ (g_l + u_l) / (ρ + λ)                  (12.12)
     U_l ← U_l + G_l − W_l                              (12.13)
 
-M and S are the running means of (12.8), and capitals are Fourier transforms.
+M and S are the running means of (12.8), and capitals are Fourier transforms. As there, the shared
+denominator is exact for one channel and an approximation for several.
 
 Section 12.8. Galoogahi, Sim and Lucey, "Correlation filters with limited boundaries", 2015;
 Lukežič, Vojíř, Čehovin Zajc, Matas and Kristan, "Discriminative correlation filter with channel and
