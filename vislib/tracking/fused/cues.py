@@ -83,7 +83,7 @@ class Cues:
         mask: bool,
         palette: bool,
     ) -> None:
-        self.window, self.alpha = Window.fitting(pose), mixture
+        self.window, self.alpha, self._masked = Window.fitting(pose), mixture, mask
         pixels, target = self.window.view(frame, pose), self.window.target
         self._palette = Palette(pixels[target.slices]) if palette else None
         self._taper = taper(self.window.shape)
@@ -133,7 +133,7 @@ class Cues:
         for _ in range(2):
             start, pixels = pose, self.window.view(frame, pose)
             # A masked filter is too small to wrap round, so its input needs no taper.
-            F = fft.rfft2(self.centred_features(pixels))
+            F = fft.rfft2(self.centred_features(pixels)) if self._masked else self._sample(pixels)
             r, c = by.respond(F), self.window.colour_map(pixels, self.colours)
             cost = prior.cost(self.window.squared_distances(start, prior.centre), start.side)
             response = self.mix(r, c) - cost
