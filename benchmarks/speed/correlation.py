@@ -42,9 +42,9 @@ def _clips() -> Iterator[tuple[str, list[np.ndarray], list[np.ndarray], np.ndarr
         yield f"{columns}×{rows} {form}", frames, theirs, zoom * scene.boxes
 
 
-def _run_peer(name: str, frames: list[np.ndarray], box: np.ndarray) -> list[vl.Box]:
+def _run_peer(name: str, frames: list[np.ndarray], box: np.ndarray) -> list:
     tracker = PEERS[name](frames[0], vl.Box(*box))
-    return [tracker.update(frame).box for frame in frames[1:]]
+    return [tracker.update(frame) for frame in frames[1:]]
 
 
 def _our_filter(sample: np.ndarray, wanted: np.ndarray) -> np.ndarray:
