@@ -64,6 +64,21 @@ def test_a_confident_tracker_on_the_background_is_called_lost_until_it_returns()
     assert not any(lost[-3:])
 
 
+@pytest.mark.parametrize(
+    ("frame", "box", "name"),
+    [
+        (-1.0 * FRAME, BOX, "frame"),
+        (FRAME[..., 0], BOX, "frame"),
+        (FRAME, [np.nan] * 4, "box"),
+    ],
+)
+def test_bad_input_is_named(frame, box, name):
+    with pytest.raises(ValueError, match=name):
+        LossTest(frame, box)
+    with pytest.raises(ValueError, match=name):
+        LossTest(FRAME, BOX).estimate(frame, box, 1.0)
+
+
 def test_fading_light_is_no_evidence_of_loss():
     test = LossTest(FRAME, BOX)
     frames = (np.uint8(FRAME * gain) for gain in np.linspace(1, 0.2, 60))

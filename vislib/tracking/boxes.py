@@ -5,9 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from vislib.geometry import Box
+from vislib.geometry import Box, as_box
 
 _SMALLEST_SIDE = 6.0
+
+
+def finite_box(box: Box) -> tuple[float, ...]:
+    """A box as floats, for a fraction of what `as_box` costs on each frame."""
+    values = tuple(map(float, box))
+    return values if len(values) == 4 and math.isfinite(sum(values)) else as_box(box)
 
 
 def mean_side(box: Box) -> float:

@@ -7,8 +7,6 @@ Section 6.7. Ning, Zhang, Zhang and Wu, "Robust mean-shift tracking with correct
 background-weighted histogram", 2012.
 """
 
-import math
-
 import numpy as np
 
 from vislib.arguments import as_points, number, whole_number
@@ -24,6 +22,7 @@ from vislib.density._fast.votes import (
 from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
 from vislib.tracking._fast.colour_scores import contrasts, similarities
+from vislib.tracking.boxes import finite_box
 
 # The surround is a ring: the box grown by this factor, less the box itself.
 SURROUND = 1.8
@@ -106,7 +105,7 @@ class ColourModel:
         _blend_in(known, target, surround, float(rate), self._anchor)
 
     def _measure(self, frame: np.ndarray, box: Box, gap: float) -> tuple[np.ndarray, np.ndarray]:
-        inner = _finite(box)
+        inner = finite_box(box)
         xs, ys = box_grid(self._checked(frame), self.grid, inner)
         weights = kernel_weights(self.kind, xs, ys, inner)
         target = vote(frame, xs, ys, weights, self.bins, self.soft)
@@ -129,7 +128,7 @@ class ColourModel:
 
         Each sample reads its nearest pixel. Outside the frame the edge pixels repeat.
         """
-        (x, y, width, height), (rows, columns, _) = _finite(region), self._checked(frame).shape
+        (x, y, width, height), (rows, columns, _) = finite_box(region), self._checked(frame).shape
         xs = _nearest_pixels(x, width, shape[1], columns)
         ys = _nearest_pixels(y, height, shape[0], rows)
         return look_up(frame, xs, ys, self.likelihood, self.bins, False)
@@ -170,12 +169,6 @@ def _grown(box: tuple[float, ...], factor: float) -> tuple[float, ...]:
 
 def _as_rows(boxes: np.ndarray) -> np.ndarray:
     return as_points(boxes, "boxes", dimensions=4)
-
-
-def _finite(box: Box) -> tuple[float, ...]:
-    """A box as floats, for a fraction of what `as_box` costs on each frame."""
-    values = tuple(map(float, box))
-    return values if len(values) == 4 and math.isfinite(sum(values)) else as_box(box)
 
 
 @compiled

@@ -16,6 +16,7 @@ import numpy as np
 
 from vislib.compiled import compiled
 from vislib.geometry import Box
+from vislib.tracking.boxes import finite_box
 from vislib.tracking.protocol import Estimate
 
 
@@ -69,11 +70,11 @@ class LossTest:
     """
 
     def __init__(self, frame: np.ndarray, box: Box) -> None:
-        grey, q, o, spread, brightness, inside = _glance(frame, tuple(map(float, box)), 1.0)
+        grey, q, o, spread, brightness, inside = _glance(frame, _checked(frame, box), 1.0)
         self._first = grey, q, spread, brightness, max(inside, 1 / _SIDE**2)
         self._recent = q.copy(), o, np.array([brightness])
         self._evidence = np.zeros(len(WEIGHTS))
-        _weigh(frame, tuple(map(float, box)), self._first, self._recent, False, 1.0, self._evidence)
+        _weigh(frame, _checked(frame, box), self._first, self._recent, False, 1.0, self._evidence)
 
     @property
     def evidence(self) -> Evidence:
@@ -96,11 +97,16 @@ class LossTest:
         `kind` is a subclass of `Estimate` to return, and `more` its further fields.
         """
         known = self._first, self._recent
-        doubt = _weigh(
-            frame, tuple(map(float, box)), *known, holding, _EVIDENCE_RATE, self._evidence
-        )
+        doubt = _weigh(frame, _checked(frame, box), *known, holding, _EVIDENCE_RATE, self._evidence)
         confidence, lost = min(max(score, 0.0), 1.0), holding or doubt > 0.5
         return kind(box, confidence, lost, steps, doubt=doubt, **more)
+
+
+def _checked(frame: np.ndarray, box: Box) -> tuple[float, ...]:
+    """The box as floats. The kernels use it and the pixels as indices, so both must be sound."""
+    if getattr(frame, "dtype", None) != np.uint8 or frame.ndim != 3 or not frame.size:
+        raise ValueError(f"frame has shape {np.shape(frame)}; give one from vislib.image.to_uint8")
+    return finite_box(box)
 
 
 @compiled
