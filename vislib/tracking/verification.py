@@ -70,11 +70,12 @@ class LossTest:
     """
 
     def __init__(self, frame: np.ndarray, box: Box) -> None:
-        grey, q, o, spread, brightness, inside = _glance(frame, _checked(frame, box), 1.0)
+        start = _checked(frame, box)
+        grey, q, o, spread, brightness, inside = _glance(frame, start, 1.0)
         self._first = grey, q, spread, brightness, max(inside, 1 / _SIDE**2)
         self._recent = q.copy(), o, np.array([brightness])
         self._evidence = np.zeros(len(WEIGHTS))
-        _weigh(frame, _checked(frame, box), self._first, self._recent, False, 1.0, self._evidence)
+        _weigh(frame, start, self._first, self._recent, False, 1.0, self._evidence)
 
     @property
     def evidence(self) -> Evidence:

@@ -129,13 +129,17 @@ class Cues:
         return sample
 
     def look(self, frame: np.ndarray, pose: Pose, prior: Prior, by: MaskedFilter) -> Sighting:
-        """Score each place in the window round `pose` with the filter `by`, and take the best."""
+        """Score each place in the window round `pose` with the filter `by`, and take the best.
+
+        Travel is measured from `pose`, which may have been moved into the frame or found by a scan.
+        """
+        expected = np.array(pose[:2])
         for _ in range(2):
             start, pixels = pose, self.window.view(frame, pose)
             # A masked filter is too small to wrap round, so its input needs no taper.
             F = fft.rfft2(self.centred_features(pixels)) if self._masked else self._sample(pixels)
             r, c = by.respond(F), self.window.colour_map(pixels, self.colours)
-            cost = prior.cost(self.window.squared_distances(start, prior.centre), start.side)
+            cost = prior.cost(self.window.squared_distances(start, expected), start.side)
             response = self.mix(r, c) - cost
             offset, score = subpixel_peak(response)
             pose = self.window.moved(start, offset)

@@ -67,7 +67,7 @@ class Redetector:
             s_near += (1 - self._cues.alpha) * (k_near - near.edges[near.peak])
             k_near /= SURE
         found = self._scan(frame)
-        far = self._cues.look(frame, found, prior._replace(centre=np.array(found[:2])), self.filter)
+        far = self._cues.look(frame, found, prior, self.filter)
         k_far = self._recognition(far)
         cost = prior.cost(math.dist(found[:2], prior.centre) ** 2, found.side)
         convincing = k_far >= SURE * self._usual and far.score >= SURE * prior.usual

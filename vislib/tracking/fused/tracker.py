@@ -116,9 +116,7 @@ class FusedTracker:
         frame = np.ascontiguousarray(self._footage.convert(frame, self.box))
         prior, was_lost = self._predict(), self._monitor.lost
         start = _kept_near(self.pose.at(prior.centre), frame, touching=not was_lost)
-        best = near = self.cues.look(
-            frame, start, prior._replace(centre=np.array(start[:2])), self.cues.filter
-        )
+        best = near = self.cues.look(frame, start, prior, self.cues.filter)
         if self.redetector:
             best = self.redetector.second_opinion(frame, near, prior)
             if best is not near and overlap(best.pose.box, near.pose.box) < 0.5:
