@@ -51,15 +51,35 @@ def whole_number(
     return int(value)
 
 
-def real_array(value: ArrayLike, name: str) -> np.ndarray:
-    """Return `value` as an array of real numbers, in the dtype that it came with."""
+def real_array(value: ArrayLike, name: str, *, missing: float | None = None) -> np.ndarray:
+    """Return `value` as an array of real numbers, in the dtype that it came with.
+
+    What a masked array hides never comes out. It becomes `missing`, or else is an error.
+
+    >>> real_array(np.ma.masked_equal([1, -9999], -9999), "depth", missing=np.nan)
+    array([ 1., nan])
+    """
     try:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} has rows of different lengths; give a regular array") from error
     if array.dtype.kind not in "buif":
         raise ValueError(f"{name} is {brief(value)}; give an array of real numbers")
-    return array
+    if type(value) is np.ndarray or not has_masked_values(value):
+        return array
+    if missing is None:
+        raise ValueError(
+            f"{name} has masked values, and here each one is needed; "
+            "leave those out, or choose what stands for them with numpy.ma.filled"
+        )
+    hidden = np.ma.getmaskarray(np.ma.asarray(value))
+    return np.where(hidden, missing or array.dtype.type(), array)
+
+
+def has_masked_values(value: object) -> bool:
+    """Whether this is a masked array that hides something, or a list with such an array in it."""
+    parts = value if isinstance(value, list | tuple) else [value]
+    return any(isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part) for part in parts)
 
 
 def require_finite(array: np.ndarray, name: str) -> None:

@@ -100,7 +100,7 @@ def _shared_length(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
 
 
 def _as_boxes(value: ArrayLike, name: str) -> np.ndarray:
-    boxes = real_array(value, name).astype(float, copy=False)
+    boxes = real_array(value, name, missing=np.nan).astype(float, copy=False)
     if boxes.shape[-1:] != (4,):
         raise ValueError(f"{name} has shape {boxes.shape}; give rows of x, y, width, height")
     return boxes

@@ -18,7 +18,7 @@ from vislib.density._fast.votes import add_votes, box_weights, grid_line, kernel
 from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
 from vislib.image import to_uint8, value_range
-from vislib.image.checks import as_image, require_same_shape
+from vislib.image.checks import as_image, keeping_mask, require_same_shape
 
 # Weights are made a band of rows at a time, so that they stay in the processor's cache.
 _PIXELS_IN_A_BAND = 50_000
@@ -65,21 +65,27 @@ def colour_histogram(
     >>> colour_histogram(np.array([[0, 10, 20, 200]], np.uint8), bins=2, kernel="epanechnikov")
     array([0.8409..., 0.1590...])
     """
-    image, bins = as_image(image), whole_number(bins, "bins", at_least=2, at_most=256)
+    image = keeping_mask(as_image(image, missing=0), image)
+    bins = whole_number(bins, "bins", at_least=2, at_most=256)
     rows, columns = image.shape[:2]
     box = Box(0.0, 0.0, columns, rows) if box is None else as_box(box, touching=image.shape)
     x, y, width, height = map(float, box)
     xs, ys = grid_line(x, width, 1, columns), grid_line(y, height, 1, rows)
     crop = to_uint8(image[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], levels or value_range(image))
+    hidden, crop = np.ma.getmask(crop), np.ma.getdata(crop)
     histogram = np.zeros(bins ** crop.shape[2])
     weigh = box_weights if kernel is None else partial(kernel_weights, kernel_kind(kernel))
     band = _PIXELS_IN_A_BAND // len(xs) + 1
     for some in (ys[i : i + band] for i in range(0, len(ys), band)):
         weights = weigh(xs, some, (x, y, width, height))  # k(sᵢ)
+        if hidden is not np.ma.nomask:
+            weights[hidden[some - ys[0], :, 0]] = 0
         add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, bins, bool(soft))
     total = histogram.sum()  # 1 / C
     if total == 0:
-        raise ValueError(f"box is {box}, whose kernel covers no pixel; move it further inside")
+        raise ValueError(
+            f"box is {box}, whose kernel covers no pixel with data; move it further inside"
+        )
     return histogram.reshape((bins,) * crop.shape[2]) / total
 
 
@@ -127,4 +133,5 @@ def back_project(
         raise ValueError(f"table has shape {table.shape}; give {wanted} picture, 2 to 256 bins")
     require_finite(table, "table")
     flat = np.array(table, np.float64, order="C").ravel()
-    return look_up(frame, np.arange(columns), np.arange(rows), flat, len(table), bool(soft))
+    xs, ys = np.arange(columns), np.arange(rows)
+    return keeping_mask(look_up(np.ma.getdata(frame), xs, ys, flat, len(table), bool(soft)), image)

@@ -65,7 +65,7 @@ def moments(weights: ArrayLike, box: ArrayLike | None = None) -> Moments:
     >>> moments([[0, 0, 0], [1, 2, 1]])
     Moments(mass=4.0, x=1.0, y=1.0, xx=0.5, xy=0.0, yy=0.0)
     """
-    weights = as_image(weights, "weights")
+    weights = as_image(weights, "weights", missing=0)
     rows, columns, channels = weights.shape
     if channels != 1:
         raise ValueError(f"weights has shape {weights.shape}; give one number a pixel")

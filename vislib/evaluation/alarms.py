@@ -38,7 +38,7 @@ def false_alarms(overlaps: ArrayLike, lost: ArrayLike) -> np.ndarray:
 
 
 def _as_report(overlaps: ArrayLike, lost: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    overlaps, lost = real_array(overlaps, "overlaps"), real_array(lost, "lost")
+    overlaps, lost = real_array(overlaps, "overlaps", missing=np.nan), real_array(lost, "lost")
     if overlaps.ndim != 1 or overlaps.shape != lost.shape:
         raise ValueError(
             f"overlaps has shape {overlaps.shape} and lost {lost.shape}; give one of each a frame"

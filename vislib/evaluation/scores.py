@@ -76,7 +76,7 @@ def present(boxes: np.ndarray) -> np.ndarray:
 
 def as_path(value: ArrayLike, name: str) -> np.ndarray:
     """Check one box a frame, and return ``(N, 4)`` floats with infinities turned into NaN."""
-    boxes = real_array(value, name).astype(float)
+    boxes = real_array(value, name, missing=np.nan).astype(float)
     if boxes.ndim != 2 or boxes.shape[1] != 4:
         raise ValueError(f"{name} has shape {boxes.shape}; give one x, y, width, height a frame")
     boxes[np.isinf(boxes)] = np.nan
@@ -92,7 +92,7 @@ def _as_paths(boxes: ArrayLike, truth: ArrayLike) -> tuple[np.ndarray, np.ndarra
 
 def _scored(value: ArrayLike, name: str, *, at_most: float) -> np.ndarray:
     """The values that are not NaN, in rising order."""
-    values = real_array(value, name).astype(float)
+    values = real_array(value, name, missing=np.nan).astype(float)
     scored = np.sort(values[~np.isnan(values)])
     if values.ndim != 1 or scored.size == 0:
         raise ValueError(

@@ -54,7 +54,7 @@ class Sequence(Result):
         try:
             for count, frame in enumerate(self.frames, 1):
                 if count <= len(self.truth):
-                    yield np.asarray(frame), self.truth[count - 1]
+                    yield np.asanyarray(frame), self.truth[count - 1]
         except OSError as error:
             raise OSError(f"sequence {self.name} broke after {count} frames: {error}") from error
         if faults := getattr(self.frames, "faults", None):

@@ -1,24 +1,26 @@
 """What counts as an image or a volume, and the one layout that the kernels expect."""
 
 from collections.abc import Iterable
+from functools import reduce
 from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import real_array, require_finite
+from vislib.arguments import has_masked_values, real_array, require_finite
 
 
-def as_image(value: ArrayLike, name: str = "image") -> np.ndarray:
+def as_image(value: ArrayLike, name: str = "image", *, missing: float | None = None) -> np.ndarray:
     """Check a picture and return it as a contiguous ``(H, W, C)`` array with 1 to 4 channels.
 
     The values are unchanged, and so is the dtype wherever Numba can work with it. The result may
-    be the caller's own memory, so never write to it.
+    be the caller's own memory, so never write to it. Masked values become `missing`; without it they
+    are an error.
 
     >>> as_image(np.eye(3, dtype=">u2")).shape
     (3, 3, 1)
     """
-    image = _as_pixels(value, name)
+    image = _as_pixels(value, name, missing)
     if image.ndim not in (2, 3) or (image.ndim == 3 and image.shape[2] > 4):
         raise ValueError(
             f"{name} has shape {image.shape}; give (rows, columns), "
@@ -33,6 +35,23 @@ def as_volume(value: ArrayLike, name: str = "volume") -> np.ndarray:
     if volume.ndim != 3:
         raise ValueError(f"{name} has shape {volume.shape}; give a volume indexed [z, y, x]")
     return volume
+
+
+def missing_pixels(image: ArrayLike) -> np.ndarray | None:
+    """Where any channel of a checked picture is masked, as ``(H, W)``, or None if nowhere."""
+    if not has_masked_values(image):
+        return None
+    hidden = np.ma.getmaskarray(np.ma.asarray(image))
+    return reduce(np.logical_or, np.moveaxis(np.atleast_3d(hidden), 2, 0)).copy()
+
+
+def keeping_mask(result: np.ndarray, image: ArrayLike) -> np.ndarray:
+    """`result`, which has an entry for each pixel of `image`, masked wherever that pixel is."""
+    missing = missing_pixels(image)
+    if missing is None:
+        return result
+    hidden = missing if result.ndim == 2 else np.dstack([missing] * result.shape[2])
+    return np.ma.masked_array(result, hidden)
 
 
 def require_frames(frames: object) -> None:
@@ -52,10 +71,10 @@ def require_same_shape(**arrays: np.ndarray) -> None:
         raise ValueError(f"{shapes}; crop or convert them to the same shape")
 
 
-def _as_pixels(value: ArrayLike, name: str) -> np.ndarray:
+def _as_pixels(value: ArrayLike, name: str, missing: float | None = None) -> np.ndarray:
     if isinstance(value, str | PathLike):
         raise ValueError(f"{name} is the path {str(value)!r}; load it with vislib.read_image first")
-    pixels = real_array(value, name)
+    pixels = real_array(value, name, missing=missing)
     if pixels.size == 0:
         raise ValueError(f"{name} has shape {pixels.shape}, which is empty; check how it was cut")
     require_finite(pixels, name)

@@ -19,6 +19,7 @@ from vislib.compiled import compiled
 from vislib.image.checks import as_image, require_same_shape
 from vislib.image.derivatives import gaussian_window, tensor_entries
 from vislib.image.grey import normalised_grey
+from vislib.image.missing import fill_missing
 from vislib.image.peaks import local_maxima, suppress_on_grid
 from vislib.parallel import in_strips
 
@@ -94,21 +95,26 @@ def find_corners(
     (N, 2) float array
         Whole-pixel ``(x, y)``, strongest first. A flat picture or plain stripes give none. None
         lies within 4σ + 1 of the border, where an edge that leaves the picture looks like a corner.
+        The same goes for a masked area, unless it is only a pixel or two wide.
 
     Examples
     --------
     >>> sorted(find_corners(np.pad(np.ones((12, 12)), 10)).tolist())
     [[10.0, 10.0], [10.0, 21.0], [21.0, 10.0], [21.0, 21.0]]
     """
-    image, window = as_image(image), gaussian_window(sigma)
+    (image, depth), window = fill_missing(image), gaussian_window(sigma)
     count = whole_number(count, "count", at_least=0)
     spacing = number(spacing, "spacing", at_least=0)
     quality = number(quality, "quality", at_least=0, at_most=1)
     margin = len(window) // 2 + 1
     allowed: np.ndarray = np.ones(image.shape[:2], bool)
     if mask is not None:
-        allowed = np.asarray(as_image(mask, "mask").any(axis=2))
+        allowed = np.asarray(as_image(mask, "mask", missing=0).any(axis=2))
         require_same_shape(mask=allowed, image=image[..., 0])
+    if depth is not None:
+        from scipy import ndimage  # slow to load, and seldom needed
+
+        allowed &= (depth == 0) & ~ndimage.maximum_filter(depth > 1, 2 * margin + 3)
     rows, columns = (_span(np.asarray(allowed.any(axis=axis)), margin + 1) for axis in (1, 0))
     (grey,), _ = normalised_grey(image[rows, columns])
     response = _response(grey, method, window, kappa, _LEAST_ROUNDNESS)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from vislib.compiled import compiled
-from vislib.image.checks import as_image
+from vislib.image.checks import as_image, keeping_mask
 
 LUMA = (0.299, 0.587, 0.114)
 
@@ -15,8 +15,9 @@ def to_grey(image: ArrayLike, *, dtype: DTypeLike = np.float32) -> np.ndarray:
     >>> to_grey([[[100, 100, 100], [100, 0, 0]]]).round(1)
     array([[100. ,  29.9]], dtype=float32)
     """
-    pixels = without_alpha(as_image(image))
-    return pixels[..., 0].astype(dtype) if pixels.shape[2] == 1 else _grey(pixels, 0.0, 1.0, dtype)
+    pixels = without_alpha(as_image(image, missing=0))
+    grey = pixels[..., 0].astype(dtype) if pixels.shape[2] == 1 else _grey(pixels, 0.0, 1.0, dtype)
+    return keeping_mask(grey, image)
 
 
 def normalised_grey(*images: np.ndarray) -> tuple[list[np.ndarray], float]:

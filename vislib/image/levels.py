@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.compiled import compiled
-from vislib.image.checks import as_image
+from vislib.image.checks import as_image, keeping_mask, missing_pixels
 from vislib.image.grey import without_alpha
 
 _USUAL_WHITES = (1.0, 255.0, 65535.0)
@@ -38,12 +38,20 @@ class RunningRange:
 
     def __init__(self) -> None:
         self._extremes = self._bulk = math.inf, -math.inf
+        self._levels = 0.0, 1.0
 
     def add(self, frame: ArrayLike) -> tuple[float, float]:
         """Take in one more frame, and return the values of black and white."""
-        pixels = without_alpha(as_image(frame))
+        pixels = without_alpha(as_image(frame, missing=0))
         if pixels.dtype == np.uint8:
             return 0.0, 255.0
+        if (missing := missing_pixels(frame)) is not None:
+            pixels = pixels[~missing]
+        if pixels.size:
+            self._levels = self._widen(pixels)
+        return self._levels
+
+    def _widen(self, pixels: np.ndarray) -> tuple[float, float]:
         least, most = self._extremes = union(self._extremes, (pixels.min(), pixels.max()))
         white = next((white for white in _USUAL_WHITES if least >= 0 and most <= white), math.nan)
         hot = round(_HOT_SHARE * (pixels.size - 1))
@@ -95,10 +103,10 @@ def union(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, 
 def to_uint8(image: ArrayLike, levels: tuple[float, float] | None = None) -> np.ndarray:
     """The picture as contiguous ``(H, W, 1 or 3)`` uint8, with `levels` mapped to 0 and 255.
 
-    `levels` defaults to `value_range`. For a video, give `range_of_frames`.
+    `levels` defaults to `value_range`. For a video, give `range_of_frames`. A mask is kept.
     """
-    image = as_image(image)
-    return rescaled(image, *(levels or value_range(image)))
+    pixels = as_image(image, missing=0)
+    return keeping_mask(rescaled(pixels, *(levels or value_range(image))), image)
 
 
 def rescaled(image: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -118,8 +126,11 @@ def _rescale(values: np.ndarray, low: float, gain: float, result: np.ndarray) ->
 
 
 def to_rgb8(image: ArrayLike, levels: tuple[float, float] | None = None) -> np.ndarray:
-    """As `to_uint8`, but always with three channels: what a screen or a video file wants."""
-    pixels = to_uint8(image, levels)
+    """As `to_uint8`, but always with three channels: what a screen or a video file wants.
+
+    Masked pixels are black.
+    """
+    pixels = np.ma.filled(to_uint8(image, levels), 0)
     if pixels.shape[2] == 3:
         return pixels
     return np.dstack([pixels] * 3)

@@ -52,7 +52,7 @@ def write_flow(path: FilePath, vectors: Any) -> None:
     ...     read_flow(f"{folder}/pan.flo").tolist()
     [[[1.5, -2.0], [nan, nan]]]
     """
-    field = real_array(getattr(vectors, "vectors", vectors), "vectors")
+    field = real_array(getattr(vectors, "vectors", vectors), "vectors", missing=np.nan)
     if field.ndim != 3 or field.shape[2] != 2 or field.size == 0:
         raise ValueError(
             f"vectors has shape {field.shape}; a .flo file holds (rows, columns, 2), "
@@ -61,8 +61,6 @@ def write_flow(path: FilePath, vectors: Any) -> None:
     with np.errstate(over="ignore"):
         values = np.array(field, "<f4", order="C")
     unknown = _unknown(values) | ~getattr(vectors, "valid", np.True_)
-    if np.ma.is_masked(vectors):
-        unknown |= np.ma.getmaskarray(vectors).any(axis=2)
     values[unknown] = _UNKNOWN
     with replacing(path) as draft, draft.open("wb") as file:
         file.write(_HEADER.pack(_TAG, field.shape[1], field.shape[0]))

@@ -27,7 +27,7 @@ def is_flat(values: np.ndarray, weights: np.ndarray) -> bool:
 
 
 def as_weights(mask: ArrayLike, name: str, shape: tuple[int, ...]) -> np.ndarray:
-    layers = as_image(mask, name)
+    layers = as_image(mask, name, missing=0)
     if layers.shape[:2] != shape or (layers != layers[..., :1]).any():
         raise ValueError(
             f"{name} has shape {np.shape(mask)}; give one weight for each pixel of the template, "

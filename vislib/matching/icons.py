@@ -42,15 +42,18 @@ class Outline(Template):
 
     ink: np.ndarray
 
-    def correlate(self, means: np.ndarray, products: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-        spread = self.spread / len(means)
+    def correlate(
+        self, means: np.ndarray, products: np.ndarray, spreads: np.ndarray, own: tuple | None = None
+    ) -> np.ndarray:
+        mean, spread = own or (self.mean, self.spread)
+        spread = spread / len(means)
         # The straight line through the points (α, I) meets α = 0 at the background.
-        backgrounds = means - self.mean[0] * products / spread
+        backgrounds = means - mean[0] * products / spread
         gains = (self.ink - backgrounds.T).T  # c − B
         painted_spreads = spread * (gains**2).sum(axis=0)
         return coefficients((gains * products).sum(axis=0), painted_spreads, spreads)
 
-    def score_map(self, image: np.ndarray) -> np.ndarray:
+    def _whole_map(self, image: np.ndarray) -> np.ndarray:
         return ChannelScorer(image, self).score_map()
 
 

@@ -14,13 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import one_of
-from vislib.image.checks import as_image, require_same_shape
+from vislib.image.checks import require_same_shape
 from vislib.image.grey import without_alpha
+from vislib.image.missing import fill_missing
 from vislib.image.peaks import local_maxima
 from vislib.matching._fast.expanded_scores import TileScorer
 from vislib.matching._fast.rounding import window_moments
 from vislib.matching._fast.sad import difference_map, differences_up_to
 from vislib.matching.checks import as_weights, in_kernel_dtype, is_flat, require_fit
+from vislib.matching.gaps import has_gaps, map_with_gaps, scores_with_gaps, with_gaps
 from vislib.matching.resizing import resize
 from vislib.matching.scores import METHODS, coefficients, window_sums
 
@@ -58,6 +60,10 @@ def match_template(
     An icon of one colour, whose shape is all in its alpha, is flat under its mask. ZNCC compares
     each window with that icon painted on the window's own background; see ``icons.py``.
 
+    A masked array has no data where it is masked. In the template such pixels have no weight. In
+    the image they are left out of each window, and sums are converted to the template's area. The
+    map is then masked too, where less than half of the template lies on data; see ``gaps.py``.
+
     Most of a map is computed in single precision, unless the image is float64.
     ZNCC is good to about 1e-4 at any offset and contrast. An exact copy scores exactly 1, or 0.
 
@@ -70,7 +76,8 @@ def match_template(
     """
     pixels, checked = prepare(image, template, method, mask)
     require_fit(pixels, checked.values.shape)
-    return checked.score_map(pixels)
+    scores = checked.score_map(pixels)
+    return np.ma.masked_invalid(scores, copy=False) if has_gaps(pixels, checked) else scores
 
 
 def compare(
@@ -81,7 +88,8 @@ def compare(
     Parameters
     ----------
     a, b : (h, w) or (h, w, C) arrays of any real dtype
-        `a` plays the window I, and `b` the template T, whose alpha channel is a mask.
+        `a` plays the window I, and `b` the template T, whose alpha channel is a mask. A pixel
+        that is masked in either is left out.
     method : {"zncc", "ssd", "sad", "ccorr"}
         The formula; see `match_template`.
     mask : (h, w) array, optional
@@ -95,6 +103,11 @@ def compare(
     """
     window, template = prepare(a, b, method, mask, names=("a", "b"))
     require_same_shape(a=window[..., 0], b=template.weights)
+    if has_gaps(window, template):
+        shared = template.weights * window[..., -1]
+        if not shared.any():
+            raise ValueError("a is masked wherever b counts; give pictures that share some pixels")
+        window, template = window[..., :-1].copy(), replace(template, weights=shared)
     return float(template.scores_at(window, [0], [0])[0])
 
 
@@ -119,19 +132,24 @@ class Template:
 
     def score_map(self, image: np.ndarray) -> np.ndarray:
         """The score at every position."""
+        return map_with_gaps(image, self) if has_gaps(image, self) else self._whole_map(image)
+
+    def _whole_map(self, image: np.ndarray) -> np.ndarray:
         if self.method == "sad":
             return difference_map(image, self)
         return TileScorer(image, self).score_map()
 
     def search_map(self, image: np.ndarray, limit: float | None = np.inf) -> np.ndarray:
         """A map that is right wherever the cost is at most `limit`, or at the best if None."""
-        if self.method == "sad" and limit != np.inf:
+        if self.method == "sad" and limit != np.inf and not has_gaps(image, self):
             return differences_up_to(image, self, limit)
         return self.score_map(image)
 
     def scores_at(self, image: np.ndarray, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
         """The exact scores of the windows whose top-left corners are at `xs`, `ys`."""
         xs, ys = np.array(xs, np.int64), np.array(ys, np.int64)
+        if has_gaps(image, self):
+            return scores_with_gaps(image, self, xs, ys)
         if self.normalised:
             return self.correlate(*window_moments(image, self.deviations, self.weights, xs, ys))
         channels = image.shape[2]
@@ -139,9 +157,14 @@ class Template:
         w = self.weights.repeat(channels, axis=1)
         return window_sums(rows, T, w, xs * channels, ys, METHODS.index(self.method))
 
-    def correlate(self, means: np.ndarray, products: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-        """ZNCC from windows' Ī and Σ w (T − T̄) I, both ``(C, …)``, and their Σ w (I − Ī)²."""
-        return coefficients(products.sum(axis=0), self.spread, spreads)
+    def correlate(
+        self, means: np.ndarray, products: np.ndarray, spreads: np.ndarray, own: tuple | None = None
+    ) -> np.ndarray:
+        """ZNCC from windows' Ī and Σ w (T − T̄) I, both ``(C, …)``, and their Σ w (I − Ī)².
+
+        `own` is T̄ and Σ w (T − T̄)² for each window, where gaps make them differ.
+        """
+        return coefficients(products.sum(axis=0), own[1] if own else self.spread, spreads)
 
     def peaks(self, scores: np.ndarray, limit: float) -> np.ndarray:
         """Flat indices, best first, of a map's local optima whose cost is at most `limit`."""
@@ -254,17 +277,24 @@ def prepare(
     mask: ArrayLike | None,
     names: tuple[str, str] = ("image", "template"),
 ) -> tuple[np.ndarray, Template]:
-    """Check the arguments that the matching calls share. The image comes back as ``(H, W, C)``."""
+    """Check the arguments that the matching calls share.
+
+    The image comes back as ``(H, W, C)``, or as `with_gaps` gives it if it has masked pixels.
+    """
     method = one_of(method, "method", METHODS)
-    pixels = without_alpha(as_image(image, names[0]))
-    layers = as_image(template, names[1])
-    values = without_alpha(layers).astype(np.float64)
+    pixels, gaps = fill_missing(image, names[0])
+    layers, own_gaps = fill_missing(template, names[1])
+    pixels, values = without_alpha(pixels), without_alpha(layers).astype(np.float64)
     if pixels.shape[2] != values.shape[2]:
         raise ValueError(
             f"{names[0]} has shape {np.shape(image)} and {names[1]} has shape "
             f"{np.shape(template)}; give both in colour, or both grey (vislib.image.to_grey)"
         )
     shape = values.shape[:2]
+    if own_gaps is not None:
+        mask = (own_gaps == 0) * (1 if mask is None else as_weights(mask, "mask", shape))
+        if not mask.any():
+            raise ValueError(f"{names[1]} is masked wherever it counts; give one that has data")
     weights = np.ones(shape) if mask is None else as_weights(mask, "mask", shape)
     checked = Template(values, weights, method, weights if mask is None else np.ceil(weights))
     if layers.shape[2] in (2, 4):
@@ -276,4 +306,4 @@ def prepare(
             f"{names[1]} is flat{' under its mask' if checked.masked else ''}, so it has no "
             "correlation coefficient; include an edge in it, or use method='ssd' or 'sad'"
         )
-    return in_kernel_dtype(pixels), checked
+    return in_kernel_dtype(pixels if gaps is None else with_gaps(pixels, gaps > 0)), checked

@@ -111,7 +111,7 @@ def arrows(
 
 def _vectors(flow: Flow | ArrayLike, valid: ArrayLike | None = None) -> np.ndarray:
     """The field as float32, with NaN where it is not `valid`."""
-    vectors = real_array(flow.vectors if isinstance(flow, Flow) else flow, "flow")
+    vectors = real_array(flow.vectors if isinstance(flow, Flow) else flow, "flow", missing=np.nan)
     if vectors.ndim != 3 or vectors.shape[2] != 2 or vectors.size == 0:
         raise ValueError(
             f"flow has shape {vectors.shape}; give (rows, columns, 2), "

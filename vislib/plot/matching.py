@@ -44,7 +44,7 @@ def score_map(
     bar: bool = True,
 ) -> Axes:
     """Draw a score map so that bright is good, whatever the method, and ring its best position."""
-    scores, minimised = np.asarray(scores), one_of(method, "method", METHODS) in _MINIMISED
+    scores, minimised = np.asanyarray(scores), one_of(method, "method", METHODS) in _MINIMISED
     ax = pictures.heatmap(
         scores,
         ax=ax,

@@ -27,10 +27,10 @@ def image(
     `levels` are the values drawn as black and white. `origin` is the ``(x, y)`` of the first pixel,
     so that a crop keeps its coordinates. Transparent parts show the page.
     """
-    picture = as_image(picture, "picture")
+    layers = as_image(picture, "picture", missing=0)
     pixels = to_rgb8(picture, levels)
-    if picture.shape[2] in (2, 4):
-        alpha = picture[..., -1]
+    if layers.shape[2] in (2, 4):
+        alpha = layers[..., -1]
         pixels = np.dstack([pixels, to_rgb8(alpha, (0, value_range(alpha)[1]))[..., 0]])
     return _draw_pixels(current(ax), pixels, title, origin)
 
@@ -48,7 +48,13 @@ def heatmap(
     """Draw a 2-D array in colour. A `label` adds a colour bar with that label."""
     low, high = levels or (None, None)
     ax = _draw_pixels(
-        current(ax), np.asarray(values, np.float32), title, origin, cmap=cmap, vmin=low, vmax=high
+        current(ax),
+        np.asanyarray(values, np.float32),
+        title,
+        origin,
+        cmap=cmap,
+        vmin=low,
+        vmax=high,
     )
     if label is not None:
         bar = ax.figure.colorbar(ax.images[-1], cax=ax.inset_axes((1.03, 0, 0.04, 1)), label=label)

@@ -139,7 +139,7 @@ class CamShiftTracker:
         path, weight, blob = self._settle(first, self.box)
         self._ellipse = blob.ellipse
         self._motion = MotionModel(self.box) if motion else None
-        self.loss_test = LossTest(self._footage.first, self.box)
+        self.loss_test = LossTest(self._footage.first, self.box, self._footage.gaps)
         self._monitor = LossMonitor(weight, lose=_LOSE, regain=_REGAIN)
         # The given box as a multiple of the blob's size, and its offset in box sizes.
         self._stretch, self._offset = (1.0, 1.0), (0.0, 0.0)

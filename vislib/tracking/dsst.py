@@ -137,7 +137,7 @@ class CorrelationTracker:
         self.size = ScaleFilter(first, self.box, regularisation=regularisation)
         self._limits = SizeLimits(self.box, first.shape)
         self._motion = MotionModel(self.box)
-        self.loss_test = LossTest(first, self.box)
+        self.loss_test = LossTest(first, self.box, self._footage.gaps)
         self._monitor = LossMonitor(_EXPECTED_PEAK, lose=0.4, regain=0.5)
 
     def update(self, frame: ArrayLike) -> Estimate:

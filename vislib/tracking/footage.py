@@ -11,6 +11,7 @@ from vislib.image import to_uint8, value_range
 from vislib.image.checks import as_image
 from vislib.image.grey import without_alpha
 from vislib.image.levels import rescaled, trimmed_range, union
+from vislib.tracking.gaps import Gaps
 from vislib.tracking.protocol import Estimate, TrackerFactory
 
 # The part of a frame that is kept from clipping: the target's last box, grown by this factor.
@@ -30,20 +31,25 @@ class Footage:
     first : (H, W, 1 or 3) uint8 array
     box : Box
         The start box, as given. It may reach outside the frame.
+    gaps : Gaps
+        Where the latest frame was masked.
     """
 
     def __init__(self, first: ArrayLike, box: ArrayLike) -> None:
-        first = as_image(first, "frame")
-        self.box = as_box(box, touching=first.shape)
-        self._form, self._levels = (first.shape, first.dtype), value_range(first)
+        pixels = as_image(first, "frame", missing=0)
+        self.box = as_box(box, touching=pixels.shape)
+        self._form, self._levels = (pixels.shape, pixels.dtype), value_range(first)
+        self.gaps = Gaps()
         self.first = self.convert(first, self.box)
+        if self.gaps.hide(self.box):
+            raise ValueError(f"box is {self.box}, most of which is masked; start where it shows")
 
     def convert(self, frame: ArrayLike, near: Box | None = None) -> np.ndarray:
         """A later frame in the format of `first`. It may be the caller's memory: copy to keep.
 
         With `near`, the target's last box, a bright thing elsewhere costs the target no contrast.
         """
-        frame = as_frame(frame, *self._form)
+        frame = self.gaps.fill(as_frame(frame, *self._form), frame)
         if frame.dtype == np.uint8:
             return rescaled(frame, *self._levels)
         region = frame if near is None else frame[near.scaled(_SURROUND).slices]
@@ -56,7 +62,7 @@ class Footage:
 
 def as_frame(value: ArrayLike, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     """Check a frame against the first one's shape and dtype, as `as_image` gave them."""
-    frame = as_image(value, "frame")
+    frame = as_image(value, "frame", missing=0)
     if frame.shape != shape or frame.dtype != dtype:
         raise ValueError(
             f"frame has shape {frame.shape} and dtype {frame.dtype}, but the first had "

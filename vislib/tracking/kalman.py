@@ -23,7 +23,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from vislib.arguments import number, real_array, require_finite, whole_number
+from vislib.arguments import has_masked_values, number, real_array, require_finite, whole_number
 from vislib.compiled import compiled
 from vislib.result import Result
 from vislib.small_matrices import apply, dot, invert, product, sandwich
@@ -249,8 +249,11 @@ class KalmanFilter:
     def step(
         self, measurement: ArrayLike | None, *, dt: float = 1.0, covariance: ArrayLike | None = None
     ) -> Gaussian:
-        """Predict, and update unless given None. An error leaves the filter as it was."""
-        if measurement is None:
+        """Predict, and update unless given None or a wholly masked array.
+
+        An error leaves the filter as it was.
+        """
+        if measurement is None or (has_masked_values(measurement) and not np.ma.count(measurement)):
             return self.predict(dt)
         z, R = self._measurement(measurement), self._noise(covariance)
         return self._update(*self._advance(dt), z, R)

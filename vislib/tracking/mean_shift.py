@@ -203,7 +203,7 @@ class MeanShiftTracker:
         self._first_size_error = self._size_error(first) if adapt_size else 0.0
         usual = peak.rho * _repeatability(first, self.box, self.model)
         self._motion = MotionModel(self.box) if motion else None
-        self.loss_test = LossTest(first, self.box)
+        self.loss_test = LossTest(first, self.box, self._footage.gaps)
         self._monitor = LossMonitor(usual, lose=_LOSE, regain=_REGAIN)
 
     @classmethod

@@ -108,7 +108,7 @@ class LucasKanadeTracker:
         self._grid = 0.4 * self._size * _GRID
         self._whole = _whole_window(self._size / 2)
         self._motion = MotionModel(self.box)
-        self.loss_test = LossTest(self._footage.first, self.box)
+        self.loss_test = LossTest(self._footage.first, self.box, self._footage.gaps)
         self._monitor = LossMonitor(0.9, lose=0.6, regain=0.7, floor=0.3)
         self._reference = self._view(self._footage.first, self.box)
 

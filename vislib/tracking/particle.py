@@ -130,7 +130,7 @@ class ParticleTracker:
             rng=rng,
         )
         usual = float(self.score(first, np.array([self._box]))[0])
-        self.loss_test = LossTest(first, self._box)
+        self.loss_test = LossTest(first, self._box, self._footage.gaps)
         self._monitor = LossMonitor(usual, lose=0.6, regain=0.75)
 
     def update(self, frame: ArrayLike) -> Estimate:

@@ -176,7 +176,7 @@ def track(
 def _blame_if_bad(frame: ArrayLike, first: ArrayLike, frame_number: int) -> None:
     """After a tracker has failed, raise `FrameError` if its frame is the cause."""
     try:
-        model = as_image(first)
+        model = as_image(first, missing=0)
     except ValueError:
         return  # Somebody's own tracker may take NaN, or frames that are not pictures.
     try:

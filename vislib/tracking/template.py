@@ -97,7 +97,7 @@ class TemplateTracker:
         self._rim = _RIM if _spread(self._cut(first, self.box, -1)[1]) < _PLAIN else 0
         self._first = self._recent = self._cut(first, self.box, self._rim)[1]
         self._motion = MotionModel(self.box)
-        self.loss_test = LossTest(first, self.box)
+        self.loss_test = LossTest(first, self.box, self._footage.gaps)
         self._monitor = LossMonitor(0.8, lose=0.5, regain=0.6, rate=0.1)
 
     def update(self, frame: ArrayLike) -> Estimate:

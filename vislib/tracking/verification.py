@@ -17,6 +17,7 @@ import numpy as np
 from vislib.compiled import compiled
 from vislib.geometry import Box
 from vislib.tracking.boxes import finite_box
+from vislib.tracking.gaps import Gaps
 from vislib.tracking.protocol import Estimate
 
 
@@ -59,6 +60,8 @@ _EVIDENCE_RATE, _LIGHT_RATE, _COLOUR_RATE = 0.3, 0.1, 0.01
 class LossTest:
     """Judges the boxes of any tracker. It never steers one. Frames are as `Footage` gives them.
 
+    With the footage's `gaps`, a box that lies mostly on masked pixels is lost.
+
     Examples
     --------
     >>> import vislib as vl
@@ -69,7 +72,8 @@ class LossTest:
     [False, True]
     """
 
-    def __init__(self, frame: np.ndarray, box: Box) -> None:
+    def __init__(self, frame: np.ndarray, box: Box, gaps: Gaps | None = None) -> None:
+        self._gaps = gaps
         start = _checked(frame, box)
         grey, q, o, spread, brightness, inside = _glance(frame, start, 1.0)
         self._first = grey, q, spread, brightness, max(inside, 1 / _SIDE**2)
@@ -99,6 +103,8 @@ class LossTest:
         """
         known = self._first, self._recent
         doubt = _weigh(frame, _checked(frame, box), *known, holding, _EVIDENCE_RATE, self._evidence)
+        if self._gaps and self._gaps.hide(box):
+            score, doubt = 0.0, 1.0
         confidence, lost = min(max(score, 0.0), 1.0), holding or doubt > 0.5
         return kind(box, confidence, lost, steps, doubt=doubt, **more)
 

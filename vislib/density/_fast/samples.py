@@ -91,7 +91,7 @@ def _as_bandwidth(bandwidth: ArrayLike, dimensions: int) -> np.ndarray:
 def _as_weights(weights: ArrayLike | None, count: int) -> np.ndarray:
     if weights is None:
         return np.full(count, 1 / count)
-    w = real_array(weights, "weights").astype(float)
+    w = real_array(weights, "weights", missing=0).astype(float)
     if w.shape != (count,):
         raise ValueError(f"weights has shape {w.shape}; give one for each of the {count} points")
     require_finite(w, "weights")

@@ -159,7 +159,7 @@ def _grey(
     pixels, depth = fill_missing(image, name)
     known = None if depth is None else depth == 0
     if mask is not None:
-        wanted, shape = real_array(mask, "mask"), pixels.shape[:2]
+        wanted, shape = real_array(mask, "mask", missing=0), pixels.shape[:2]
         if wanted.shape != shape:
             raise ValueError(f"mask has shape {wanted.shape}; give {shape}, as {name} has")
         known = wanted > 0 if known is None else known & (wanted > 0)

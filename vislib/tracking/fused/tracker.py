@@ -108,7 +108,7 @@ class FusedTracker:
         self.outline = Outline(first, pose, cues.colours) if outline else None
         self.redetector = Redetector(cues, pose) if redetection else None
         self._limits = SizeLimits(self.box, first.shape)
-        self.loss_test = LossTest(first, self.box)
+        self.loss_test = LossTest(first, self.box, self._footage.gaps)
         self._monitor = LossMonitor(cues.expected_score, lose=LOSE, regain=REGAIN, rate=_USUAL_RATE)
 
     def update(self, frame: ArrayLike) -> Estimate:
