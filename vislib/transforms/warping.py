@@ -14,7 +14,6 @@ from vislib.compiled import compiled, inlined
 from vislib.image.checks import as_image
 from vislib.image.sampling import bilinear
 from vislib.parallel import in_strips
-from vislib.transforms._fast.runs import PACKED, pull_runs
 
 
 def warp(
@@ -50,11 +49,8 @@ def warp(
     rows, columns = (whole_number(side, "shape", at_least=1) for side in (*sides, None)[:2])
     _require_storable(fill, dtype)
 
-    if dtype in PACKED and not np.ma.isMA(image):
-        return pull(pixels.reshape(np.shape(image)), backwards, (rows, columns), fill)
     # Single precision holds every value of up to 16 bits.
-    values = pixels.astype(np.result_type(dtype, np.float32), copy=np.ma.isMA(image))
-    values = values.reshape(np.shape(image))
+    values = pixels.astype(np.result_type(dtype, np.float32)).reshape(np.shape(image))
     if not np.ma.isMA(image):
         return _stored(pull(values, backwards, (rows, columns), fill), dtype)
     values[np.ma.getmaskarray(image)] = np.nan
@@ -84,17 +80,12 @@ def inverse(H: np.ndarray) -> np.ndarray:
 def pull(
     image: np.ndarray, H: np.ndarray, shape: tuple[int, ...], fill: float = np.nan
 ) -> np.ndarray:
-    """``image(H x)`` at each pixel x of this shape, or `fill` if that is outside.
-
-    The image holds floats, which may be NaN, or else uint8 or uint16.
-    """
+    """``image(H x)`` of a float image at each pixel x of this shape, or `fill` if it is outside."""
     moved = np.empty((*shape, *image.shape[2:]), image.dtype)
-    source = np.ascontiguousarray(image).reshape(*image.shape[:2], -1)
-    target, whole = moved.reshape(*shape, -1), image.dtype in PACKED
+    source, target = (each.reshape(*each.shape[:2], -1) for each in (image, moved))
 
     def work(top: int, end: int) -> None:
-        rim = pull_runs(source, H, float(fill), top, end, target)
-        _pull_pixels(source, H, float(fill), rim, whole, target)
+        _pull_rows(source, H, float(fill), top, end, target)
 
     in_strips(work, len(moved), size=moved.size)
     return moved
@@ -117,26 +108,16 @@ def locate(
 
 
 @compiled
-def _pull_pixels(
-    image: np.ndarray,
-    H: np.ndarray,
-    fill: float,
-    stretches: np.ndarray,
-    whole: bool,
-    moved: np.ndarray,
+def _pull_rows(
+    image: np.ndarray, H: np.ndarray, fill: float, top: int, end: int, moved: np.ndarray
 ) -> None:
-    """The formula, one pixel at a time, along rows of (y, start, stop). It rounds if `whole`."""
     (rows, columns, C), pixels = image.shape, image.ravel()
-    for n in range(len(stretches)):
-        y = stretches[n, 0]
-        for x in range(stretches[n, 1], stretches[n, 2]):
+    for y in range(top, end):
+        for x in range(moved.shape[1]):
             inside, at, right, down, a, b = locate(rows, columns, H, x, y)
             for c in range(C):
-                k, dx, dy = C * at + c, C * right, C * down
-                above = np.float64(pixels[k]), np.float64(pixels[k + dx])
-                below = np.float64(pixels[k + dy]), np.float64(pixels[k + dy + dx])
-                value = bilinear(above + below, 0, 1, 2, a, b) if inside else fill
-                moved[y, x, c] = np.rint(value) if whole else value
+                value = bilinear(pixels, C * at + c, C * right, C * down, a, b)
+                moved[y, x, c] = value if inside else fill
 
 
 def _stored(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
