@@ -60,8 +60,9 @@ def test_a_masked_box_is_absent_and_a_masked_measurement_is_none():
     np.testing.assert_equal(
         vl.overlap(truth.data, truth), vl.overlap(truth.data, [[1, 1, 4, 4], [np.nan] * 4])
     )
-    one, other = (vl.tracking.KalmanFilter([0], [[1]], np.eye(1), np.eye(1)) for _ in range(2))
-    assert one.step(np.ma.masked_equal([7], 7)) == other.step(None)
+    motion = vl.tracking.constant_velocity(1, dimensions=1)
+    cart = vl.tracking.KalmanFilter([0, 2], [1, 1], motion, [1])
+    assert cart.step(np.ma.masked_equal([7], 7)).mean.tolist() == [2, 2]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from vislib.density._fast.votes import add_votes, box_weights, grid_line, kernel
 from vislib.density.kernels import kernel_kind
 from vislib.geometry import Box, as_box
 from vislib.image import to_uint8, value_range
-from vislib.image.checks import as_image, keeping_mask, require_same_shape
+from vislib.image.checks import as_image, keeping_mask, missing_pixels, require_same_shape
 
 # Weights are made a band of rows at a time, so that they stay in the processor's cache.
 _PIXELS_IN_A_BAND = 50_000
@@ -72,14 +72,14 @@ def colour_histogram(
     x, y, width, height = map(float, box)
     xs, ys = grid_line(x, width, 1, columns), grid_line(y, height, 1, rows)
     crop = to_uint8(image[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], levels or value_range(image))
-    hidden, crop = np.ma.getmask(crop), np.ma.getdata(crop)
+    missing, crop = missing_pixels(crop), np.ma.getdata(crop)
     histogram = np.zeros(bins ** crop.shape[2])
     weigh = box_weights if kernel is None else partial(kernel_weights, kernel_kind(kernel))
     band = _PIXELS_IN_A_BAND // len(xs) + 1
     for some in (ys[i : i + band] for i in range(0, len(ys), band)):
         weights = weigh(xs, some, (x, y, width, height))  # k(sᵢ)
-        if hidden is not np.ma.nomask:
-            weights[hidden[some - ys[0], :, 0]] = 0
+        if missing is not None:
+            weights[missing[some - ys[0]]] = 0
         add_votes(histogram, crop, xs - xs[0], some - ys[0], weights, bins, bool(soft))
     total = histogram.sum()  # 1 / C
     if total == 0:

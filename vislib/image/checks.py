@@ -14,8 +14,8 @@ def as_image(value: ArrayLike, name: str = "image", *, missing: float | None = N
     """Check a picture and return it as a contiguous ``(H, W, C)`` array with 1 to 4 channels.
 
     The values are unchanged, and so is the dtype wherever Numba can work with it. The result may
-    be the caller's own memory, so never write to it. Masked values become `missing`; without it they
-    are an error.
+    be the caller's own memory, so never write to it. Masked values become `missing`; without it
+    they are an error.
 
     >>> as_image(np.eye(3, dtype=">u2")).shape
     (3, 3, 1)
