@@ -40,6 +40,7 @@ def run():
     found["flow"] = vl.optical_flow(*pair).vectors
     found["points"] = vl.track_points(*pair, [(18, 18), (2, 3), (39, 1)]).points
     found["alignment"] = vl.align(*pair, "rigid").matrix
+    found["warped colour"] = vl.warp(colour, [[1, 0, 2], [0, 1, -3]])
     found["warp"] = vl.warp(deep, [[1, 0.1, 2], [0, 1, -3.5]])
     volumes = vl.data.shifted_pair(vl.data.texture((9, 16, 16)), (1, 0, 0.5))
     found["volume"] = vl.volume_flow(*volumes, iterations=1).vectors

@@ -9,11 +9,12 @@ pixels forwards would leave holes. Wolberg, "Digital Image Warping", 1990.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import real_array, require_finite, whole_number
+from vislib.arguments import has_masked_values, real_array, require_finite, whole_number
 from vislib.compiled import compiled, inlined
 from vislib.image.checks import as_image
 from vislib.image.sampling import bilinear
 from vislib.parallel import in_strips
+from vislib.transforms._fast.runs import PACKED, pull_runs
 
 
 def warp(
@@ -43,18 +44,21 @@ def warp(
     >>> warp([[10.0, 20, 40]], [[1, 0, -0.5], [0, 1, 0]], shape=(1, 2))
     array([[15., 30.]])
     """
-    pixels = as_image(np.ma.filled(image, 0) if np.ma.isMA(image) else image)
-    dtype, backwards = np.asarray(image).dtype, inverse(as_matrix(matrix))
-    sides = tuple(pixels.shape if shape is None else np.ravel(shape).tolist())
-    rows, columns = (whole_number(side, "shape", at_least=1) for side in (*sides, None)[:2])
+    pixels = as_image(image, missing=0)
+    given, backwards = np.asarray(image), inverse(as_matrix(matrix))
+    dtype = given.dtype
+    size = pixels.shape[:2] if shape is None else _as_size(shape)
     _require_storable(fill, dtype)
 
+    pixels, masked = pixels.reshape(given.shape), np.ma.isMA(image) or has_masked_values(image)
+    if pixels.dtype in PACKED and not masked:
+        return pull(pixels, backwards, size, fill).astype(dtype, copy=False)
     # Single precision holds every value of up to 16 bits.
-    values = pixels.astype(np.result_type(dtype, np.float32)).reshape(np.shape(image))
-    if not np.ma.isMA(image):
-        return _stored(pull(values, backwards, (rows, columns), fill), dtype)
-    values[np.ma.getmaskarray(image)] = np.nan
-    moved = pull(values, backwards, (rows, columns))
+    values = pixels.astype(np.result_type(dtype, np.float32), copy=masked)
+    if not masked:
+        return _stored(pull(values, backwards, size, fill), dtype)
+    values[np.ma.getmaskarray(np.ma.asarray(image))] = np.nan
+    moved = pull(values, backwards, size)
     unknown = np.isnan(moved)
     moved[unknown] = fill
     return np.ma.masked_array(_stored(moved, dtype), unknown)
@@ -66,7 +70,8 @@ def as_matrix(value: ArrayLike, name: str = "matrix") -> np.ndarray:
     if matrix.shape not in [(3, 3), (2, 3)]:
         raise ValueError(f"{name} has shape {matrix.shape}; give a 3×3 or a 2×3 matrix")
     require_finite(matrix, name)
-    matrix = np.vstack([matrix, (0, 0, 1)])[:3]
+    if len(matrix) == 2:
+        matrix = np.vstack([matrix, (0, 0, 1)])
     if np.linalg.det(matrix) == 0:
         raise ValueError(f"{name} flattens the picture to a line; give one that has an inverse")
     return matrix
@@ -80,12 +85,18 @@ def inverse(H: np.ndarray) -> np.ndarray:
 def pull(
     image: np.ndarray, H: np.ndarray, shape: tuple[int, ...], fill: float = np.nan
 ) -> np.ndarray:
-    """``image(H x)`` of a float image at each pixel x of this shape, or `fill` if it is outside."""
+    """``image(H x)`` at each pixel x of this shape, or `fill` if that is outside.
+
+    The image holds floats, which may be NaN, or else uint8 or uint16.
+    """
     moved = np.empty((*shape, *image.shape[2:]), image.dtype)
-    source, target = (each.reshape(*each.shape[:2], -1) for each in (image, moved))
+    source = np.ascontiguousarray(image).reshape(*image.shape[:2], -1)
+    target, whole = moved.reshape(*shape, -1), image.dtype in PACKED
 
     def work(top: int, end: int) -> None:
-        _pull_rows(source, H, float(fill), top, end, target)
+        # Most of each row can be done without the tests of bounds, and many pixels at once.
+        rim = pull_runs(source, H, float(fill), top, end, target)
+        _pull_pixels(source, H, float(fill), rim, whole, target)
 
     in_strips(work, len(moved), size=moved.size)
     return moved
@@ -108,16 +119,31 @@ def locate(
 
 
 @compiled
-def _pull_rows(
-    image: np.ndarray, H: np.ndarray, fill: float, top: int, end: int, moved: np.ndarray
+def _pull_pixels(
+    image: np.ndarray,
+    H: np.ndarray,
+    fill: float,
+    stretches: np.ndarray,
+    whole: bool,
+    moved: np.ndarray,
 ) -> None:
+    """The formula, one pixel at a time, along rows of (y, start, stop). It rounds if `whole`."""
     (rows, columns, C), pixels = image.shape, image.ravel()
-    for y in range(top, end):
-        for x in range(moved.shape[1]):
+    for n in range(len(stretches)):
+        y = stretches[n, 0]
+        for x in range(stretches[n, 1], stretches[n, 2]):
             inside, at, right, down, a, b = locate(rows, columns, H, x, y)
             for c in range(C):
-                value = bilinear(pixels, C * at + c, C * right, C * down, a, b)
-                moved[y, x, c] = value if inside else fill
+                k, dx, dy = C * at + c, C * right, C * down
+                above = np.float64(pixels[k]), np.float64(pixels[k + dx])
+                below = np.float64(pixels[k + dy]), np.float64(pixels[k + dy + dx])
+                value = bilinear(above + below, 0, 1, 2, a, b) if inside else fill
+                moved[y, x, c] = np.rint(value) if whole else value
+
+
+def _as_size(shape: tuple[int, ...]) -> tuple[int, ...]:
+    sides = *np.ravel(shape).tolist(), None, None
+    return tuple(whole_number(side, "shape", at_least=1) for side in sides[:2])
 
 
 def _stored(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -125,6 +151,8 @@ def _stored(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 def _require_storable(fill: float, dtype: np.dtype) -> None:
+    if isinstance(fill, int) and fill == 0:  # The usual case is spared the cost of the test.
+        return
     value = real_array(fill, "fill")
     with np.errstate(invalid="ignore"):
         if value.ndim or (dtype.kind != "f" and value.astype(dtype) != value):

@@ -1,0 +1,1 @@
+"""What makes warping fast. Nothing here changes what is computed."""
