@@ -11,6 +11,7 @@ from itertools import pairwise, permutations
 
 import numpy as np
 from scipy import ndimage
+from scipy.special import expit
 from skimage import data
 from skimage.transform import SimilarityTransform, warp
 
@@ -70,6 +71,18 @@ def glare(name: str, rng: np.random.Generator) -> Iterator[Case]:
         yield kind, first, second, [shift(-30, -20)]
 
 
+def round_things(rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Light to add to a picture: a lamp, a disc, a ring, an oval, a halo and a porthole."""
+    y, x = np.mgrid[:200, :200] - rng.uniform(60, 140, (2, 1, 1))
+    r, height = np.hypot(x, y), 10 ** rng.uniform(2.7, 4.8)
+    yield height * np.exp(-((r / rng.uniform(4, 28)) ** 2))
+    yield height * expit((rng.uniform(6, 45) - r) / rng.uniform(0.6, 3))
+    yield height * np.exp(-((r - rng.uniform(20, 50)) ** 2) / 18)
+    yield height * np.exp(-((x / 22) ** 2) - (y / 11) ** 2)
+    yield height / (1 + (r / rng.uniform(4, 10)) ** 2) ** 1.5
+    yield height * expit(rng.uniform(60, 90) - r)
+
+
 def patterns(rng: np.random.Generator) -> Iterator[Case]:
     """Nothing says which repeat is meant, so only the true one counts."""
     y, x = np.mgrid[:240, :280]
@@ -102,6 +115,10 @@ def cases(names: tuple[str, ...], turn: float, seed: int) -> Iterator[Case]:
         whole = middle(name, 300, 500)
         for a, b in permutations([whole[:, :90], whole[:, 94:200], whole[:, 204:]], 2):
             yield "other part of a texture", a, b, []
+    for pair in pairwise(middle(name, 200, 200) for name in names[:3]):
+        for light in round_things(rng):
+            a, b = (rng.normal(picture + light, 2) for picture in pair)
+            yield "unrelated, with the same round thing", a, b, []
 
 
 def verdict(found: vl.matching.FeatureMatches, truths: list[np.ndarray]) -> str:

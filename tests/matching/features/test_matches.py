@@ -3,6 +3,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from skimage.transform import ProjectiveTransform, SimilarityTransform, warp
 
 import vislib as vl
@@ -111,3 +112,16 @@ def test_bad_input_is_named():
     for option in {"ratio": 1.5}, {"distance": 0}, {"method": "orb"}:
         with pytest.raises(ValueError, match=next(iter(option))):
             vl.match_features(SCENE, SCENE, **option)
+
+
+@pytest.mark.parametrize("outline", ["lamp", "disc", "ring", "porthole"])
+def test_a_round_thing_in_both_pictures_is_no_proof_but_no_hindrance(outline):
+    r = np.hypot(*np.mgrid[-95:105, -90:110])
+    shapes = {"lamp": np.exp(-(r**2) / 400), "disc": r < 30, "ring": abs(r - 35) < 3}
+    light = 2e4 * ndimage.gaussian_filter(1.0 * shapes.get(outline, r < 80), 2)
+    gravel, grass = (vl.data.photo(name) for name in ("gravel", "grass"))
+    first = gravel[:200, :200] + light
+    unrelated = vl.match_features(first, grass[:200, :200] + light, method="patch")
+    assert not unrelated.inliers.any() and "slide along an edge" in unrelated.reason
+    related = vl.match_features(first, gravel[9:209, 14:214] + light, method="patch")
+    np.testing.assert_allclose(related.corners[0], (-14, -9), atol=1)

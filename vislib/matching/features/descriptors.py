@@ -34,6 +34,8 @@ _PATCH_SIZE, _PATCH_STEP, _PATCH_COUNT = 8, 3.0, 1000
 _PATCH_RADIUS = _PATCH_SIZE * _PATCH_STEP / 2
 # Harris's response goes with the fourth power of contrast, so this is a tenth of the contrast.
 _PATCH_QUALITY = 1e-4
+# A patch shows an edge if its two eigenvalues are further apart than this, as in SIFT's own test.
+_EDGE_RATIO = 10
 # A missing pixel that touches data is filled well enough. Deeper ones make a hole.
 _SHALLOW = 1.5
 
@@ -162,6 +164,20 @@ def describe_patches(
     d -= d.mean(axis=1, keepdims=True)
     length = np.linalg.norm(d, axis=1, keepdims=True)
     return d / np.where(length > rounding, length, np.inf)  # (3.4)
+
+
+def on_edges(features: Features, rows: np.ndarray) -> np.ndarray:
+    """Which of these features describe an edge or a slope, and so would match anywhere along it.
+
+    A faint corner beside a bright outline is found as a corner, but its patch shows the outline.
+    """
+    if features.method != "patch":
+        return np.zeros(len(rows), bool)  # SIFT drops them as it detects.
+    t = features.descriptors[rows].reshape(-1, _PATCH_SIZE, _PATCH_SIZE)
+    # Roberts's two diagonal differences are at right angles, and belong to the same place.
+    slopes = np.stack([t[:, 1:, 1:] - t[:, :-1, :-1], t[:, 1:, :-1] - t[:, :-1, 1:]], axis=1)
+    weak, strong = np.linalg.eigvalsh(np.einsum("nayx,nbyx->nab", slopes, slopes)).T
+    return strong > _EDGE_RATIO * weak
 
 
 def _patches(grey: np.ndarray, used: np.ndarray, contrast: float) -> Features:

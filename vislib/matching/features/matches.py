@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import Seed, number, one_of
 from vislib.matching.features.copies import on_one_copy
-from vislib.matching.features.descriptors import FEATURE_METHODS, Features, named_features
+from vislib.matching.features.descriptors import FEATURE_METHODS, Features, named_features, on_edges
 from vislib.matching.features.homography import FEWEST_INLIERS, apply_homography, fit_homography
 from vislib.matching.features.ratio_test import match_descriptors
 from vislib.result import Outcome
@@ -67,7 +67,8 @@ def match_features(
     """Match two views of a flat object, or of any scene from one place, and find the homography.
 
     The steps are `extract_features`, `match_descriptors` and `fit_homography`. If one picture
-    shows the other several times, one of the copies is located.
+    shows the other several times, one of the copies is located. Matches on an outline alone,
+    such as a lamp's, could slide along it, and give no homography.
 
     Parameters
     ----------
@@ -108,11 +109,13 @@ def match_features(
     distance = distance or 3.0 * b.pixel_size
 
     def fitted(i: np.ndarray, j: np.ndarray) -> FeatureMatches:
-        p, q = a.points[i], b.points[j]
         # A point shows one thing only. Where several matches claim it, the most distinctive stays.
-        kept = np.intersect1d(_first_uses(p), _first_uses(q))
-        p, q = p[kept], q[kept]
+        kept = np.intersect1d(_first_uses(a.points[i]), _first_uses(b.points[j]))
+        i, j = i[kept], j[kept]
+        p, q = a.points[i], b.points[j]
         fit = fit_homography(p, q, distance=distance, rng=rng)
+        if fit.found and (reason := _sliding(a, b, i[fit.inliers], j[fit.inliers])):
+            return FeatureMatches(p, q, np.zeros(len(p), bool), None, a, b, reason=reason)
         return FeatureMatches(p, q, fit.inliers, fit.homography, a, b, reason=fit.reason)
 
     i, j = _ranked_pairs(a, b, ratio)
@@ -130,6 +133,17 @@ def match_features(
             if len(rows) >= needed and (copy := fitted(rows, partners)).inliers.sum() >= needed:
                 found = copy
     return found
+
+
+def _sliding(a: Features, b: Features, i: np.ndarray, j: np.ndarray) -> str | None:
+    """Why these inliers fix no homography, if too many could slide, as round a lamp's outline."""
+    sliding = np.count_nonzero(on_edges(a, i) | on_edges(b, j))
+    if len(i) - sliding >= FEWEST_INLIERS:
+        return None
+    return (
+        f"{len(i)} matches agree, but {sliding} of them could slide along an edge; "
+        f"it takes {FEWEST_INLIERS} that cannot"
+    )
 
 
 def _single_copies(a: Features, b: Features, pairs: _Rows, ratio: float) -> Iterator[_Rows]:
