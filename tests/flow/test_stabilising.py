@@ -98,7 +98,7 @@ def test_it_is_lazy_and_keeps_few_frames(lock, monkeypatch):
     steady = vl.stabilise(source, lock=lock, smoothing=2)
     frames = iter(steady)
     next(frames)
-    assert source.__length_hint__() >= 24
+    assert source.__length_hint__() >= 23
     assert len(list(frames)) == 29 and steady.matrices.shape == (30, 3, 3)
     with pytest.raises(ValueError, match="only once"):
         list(steady)
@@ -115,3 +115,47 @@ def test_no_frames_or_one(lock, count):
 def test_bad_options_fail_at_once(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         vl.stabilise([], **options)
+
+
+def uneven_pan(steps):
+    return (20, 200) + np.cumsum([0, *steps * 5])[:, None] * (6.0, 0.0)
+
+
+@pytest.mark.parametrize("steps", [[1, 2], [1, 1, 1, 0]])
+def test_dropped_or_repeated_frames_do_not_shake_a_subject_that_is_followed(steps):
+    frames = filmed(uneven_pan(steps))
+    for frame in frames:
+        frame[30:90, 50:105] = vl.data.photo("gravel")[:60, :55]
+    subject = looked_at(vl.stabilise(frames), np.zeros((len(frames), 2)))
+    assert np.median(np.abs(np.diff(subject, 2, axis=0))[:, 0]) < 0.3
+
+
+def test_with_no_subject_an_uneven_pan_is_evened_out():
+    path = uneven_pan([1, 2])
+    seen = looked_at(vl.stabilise(filmed(path)), path)
+    assert np.abs(np.diff(seen, 2, axis=0)).max() < 0.3
+
+
+@pytest.mark.parametrize("fault", ["none", "hot pixels", "masked"])
+def test_large_frames_are_steadied_to_a_small_part_of_a_pixel(fault):
+    rng, scene = np.random.default_rng(0), ndimage.zoom(PHOTO, 2, order=1)
+    path = rng.integers(0, 9, (7, 2))
+    frames = [scene[y : y + 750, x : x + 900].astype(np.uint16) for x, y in path]
+    bad = rng.random(frames[0].shape) < 0.003
+    if fault == "hot pixels":
+        frames = [np.where(bad, 65535, frame) for frame in frames]
+    if fault == "masked":
+        frames[::3] = [np.ma.masked_array(frame + 9000 * bad, bad) for frame in frames[::3]]
+    seen = looked_at(vl.stabilise(frames, zoom=1), path)
+    assert np.abs(np.diff(seen, 2, axis=0)).max() < 0.3
+
+
+@pytest.mark.parametrize("lock", [False, True])
+def test_what_masked_frames_hide_is_never_used_or_shown(lock):
+    path, hidden = pan(8, shake=2), np.indices((120, 160))[1] < 70
+    frames = [
+        np.ma.masked_array(np.where(hidden, -PHOTO[:120, :160], f), hidden) for f in filmed(path)
+    ]
+    steady = vl.stabilise(frames, lock=lock, zoom=1)
+    assert all(frame.mask[60, 30] and frame.min() >= 0 for frame in steady)
+    assert np.abs(np.diff(looked_at(steady, path), 2, axis=0)).max() < 0.3

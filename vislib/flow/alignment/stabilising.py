@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number, one_of
 from vislib.flow.alignment.camera_paths import Step, locked, smoothed
+from vislib.flow.alignment.reduced import OnReduced
 from vislib.flow.alignment.search import Alignment, align
 from vislib.image.checks import require_frames
 from vislib.image.levels import range_of_frames
@@ -132,4 +133,9 @@ def stabilise(
 
     if lock:
         return Stabilised(frames, partial(locked, aligner=aligner))
-    return Stabilised(frames, partial(smoothed, aligner=aligner, sigma=sigma, zoom=zoom))
+
+    def path(frames: Iterator[np.ndarray]) -> Iterator[Step]:
+        # What a mask leaves may be too small to reduce.
+        return smoothed(frames, OnReduced(aligner) if mask is None else aligner, sigma, zoom)
+
+    return Stabilised(frames, path)
