@@ -178,3 +178,13 @@ def test_a_target_that_turns_is_followed_round():
     last = vl.track(frames, (70, 60, 60, 80), record=True).estimates[-1]
     assert last.steps.detection.angle == pytest.approx(90, abs=10)
     assert vl.overlap(last.box, (60, 70, 80, 60)) > 0.8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_does_not_shrink_the_box_round_a_blob(seed):
+    rng, (y, x) = np.random.default_rng(seed), np.mgrid[:96, :96]
+    path = 48 + np.cumsum(rng.normal(0, 0.7, (100, 2)), axis=0)
+    cells = [1000 * np.exp(-((x - cx) ** 2 + (y - cy) ** 2) / 32) for cx, cy in path]
+    frames = [rng.poisson(3000 + cell).astype(np.uint16) for cell in cells]
+    track = vl.track(frames, (*(path[0] - 10), 21, 21))
+    assert track.boxes[-20:, 2:].mean() == pytest.approx(21, abs=2)

@@ -51,7 +51,11 @@ class Alignment:
         window, weights, aligned = self._window, self._window, pose
         for _ in range(_STEPS):
             I = self._grey(frame, aligned)[1:-1, 1:-1].ravel()
-            error, weighted = I - I.mean() - T, J * weights
+            error = I - I.mean() - T
+            # T's noise is in the error too. Against T alone it would pass for a loss of gain, which
+            # on a round blob passes for a change of size. The mean of both views has no such bias.
+            J[4] = T + error / 2
+            weighted = J * weights
             A = (weighted @ J.T).astype(float)
             # Damping keeps a plain target, which says nothing of its angle, from turning.
             p = np.linalg.solve(A + np.diag(1e-3 * np.diag(A) + 1), weighted @ error)
