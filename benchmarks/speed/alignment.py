@@ -27,7 +27,8 @@ def cases() -> Iterator[Case]:
             partial(ecc, grey, moved, levels),
             lambda ours, _: np.allclose(ours.matrix, H, atol=0.2),
         )
-        for name, picture in {"grey": grey, "colour": colour}.items():
+        kinds = {"16-bit": grey.astype(np.uint16), "float": grey.astype(np.float32)}
+        for name, picture in {"grey": grey, "colour": colour, **kinds}.items():
             yield Case(
                 "warp",
                 f"{size} {name}",
