@@ -125,9 +125,11 @@ def uneven_pan(steps):
 def test_dropped_or_repeated_frames_do_not_shake_a_subject_that_is_followed(steps):
     frames = filmed(uneven_pan(steps))
     for frame in frames:
-        frame[30:90, 50:105] = vl.data.photo("gravel")[:60, :55]
-    subject = looked_at(vl.stabilise(frames), np.zeros((len(frames), 2)))
-    assert np.median(np.abs(np.diff(subject, 2, axis=0))[:, 0]) < 0.3
+        frame[35:83, 55:103] = vl.data.photo("gravel")[:48, :48]
+    steady = vl.stabilise(frames)
+    subject = looked_at(steady, np.zeros((len(frames), 2)))
+    assert steady.found.all()
+    assert np.abs(np.diff(subject[:-1], 2, axis=0)).max() < 1  # The last step has no neighbour.
 
 
 def test_with_no_subject_an_uneven_pan_is_evened_out():
@@ -159,3 +161,13 @@ def test_what_masked_frames_hide_is_never_used_or_shown(lock):
     steady = vl.stabilise(frames, lock=lock, zoom=1)
     assert all(frame.mask[60, 30] and frame.min() >= 0 for frame in steady)
     assert np.abs(np.diff(looked_at(steady, path), 2, axis=0)).max() < 0.3
+
+
+@pytest.mark.parametrize("lock", [False, True])
+def test_a_frame_with_no_data_is_reported_and_passed_over(lock):
+    frames = filmed(pan(6))
+    frames[2] = np.ma.masked_array(frames[2], True)
+    steady = vl.stabilise(frames, lock=lock)
+    with pytest.warns(UserWarning, match="frame 2 .* masked"):
+        assert list(steady)[2].mask.all()
+    assert not steady.found[2] and steady.found[4:].all()

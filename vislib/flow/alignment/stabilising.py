@@ -127,6 +127,8 @@ def stabilise(
     zoom = number(zoom, "zoom", at_least=1, at_most=2)
 
     def aligner(first: np.ndarray, second: np.ndarray, guess: np.ndarray) -> Alignment:
+        if any(np.ma.is_masked(each) and not np.ma.count(each) for each in (first, second)):
+            return Alignment(None, 0.0, reason="all of a frame is masked")
         # The guess also chooses among the repeats of a pattern. After a jolt it is of no use.
         near = align(first, second, model, mask=mask, initial=guess)
         return near if near.found else align(first, second, model, mask=mask)
