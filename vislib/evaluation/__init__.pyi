@@ -8,6 +8,8 @@ from .laboratory import Laboratory as Laboratory
 from .laboratory import failure_laboratory as failure_laboratory
 from .laboratory import staged_scenes as staged_scenes
 from .laboratory import with_textbook_versions as with_textbook_versions
+from .many_targets import TrackScores as TrackScores
+from .many_targets import score_tracks as score_tracks
 from .runs import Run as Run
 from .runs import StillTracker as StillTracker
 from .scores import ERROR_THRESHOLDS as ERROR_THRESHOLDS

@@ -2,6 +2,10 @@ from .boxes import read_boxes as read_boxes
 from .flow_files import read_flow as read_flow
 from .flow_files import write_flow as write_flow
 from .images import read_image as read_image
+from .mot_files import read_mot_detections as read_mot_detections
+from .mot_files import read_mot_tracks as read_mot_tracks
+from .mot_files import read_mot_truth as read_mot_truth
+from .mot_files import write_mot_tracks as write_mot_tracks
 from .track_files import TrackWriter as TrackWriter
 from .video import Video as Video
 from .video import read_video as read_video

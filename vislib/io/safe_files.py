@@ -14,7 +14,7 @@ FilePath = str | os.PathLike[str]
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
-def local_path(path: FilePath) -> Path:
+def local_path(path: FilePath, *, may_be_empty: bool = False) -> Path:
     """The path of a file or folder that exists on this computer."""
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path is a {type(path).__name__}; give the name of a file")
@@ -23,7 +23,7 @@ def local_path(path: FilePath) -> Path:
     found = Path(path).expanduser()
     if path == "" or not found.exists():
         raise FileNotFoundError(f"{str(path)!r} does not exist; check the name and the folder")
-    if not found.is_dir() and (not found.is_file() or found.stat().st_size == 0):
+    if not found.is_dir() and not (found.is_file() and (may_be_empty or found.stat().st_size)):
         raise OSError(f"{path} is empty, or is not an ordinary file; copy or export it again")
     return found
 

@@ -48,11 +48,12 @@ class TrackWriter:
 
     def write(self, time: float, estimate: _Estimate) -> None:
         """Add the next frame's row. ``lost`` is written as 0 or 1."""
-        numbers = map(_short, (time, *estimate.box, estimate.confidence))
+        numbers = map(short, (time, *estimate.box, estimate.confidence))
         self._writer.writerow([self._start + self.rows * self._step, *numbers, int(estimate.lost)])
         self.rows += 1
         self._file.flush()
 
 
-def _short(value: float) -> str:
+def short(value: float) -> str:
+    """A number to six decimal places, without the zeros at its end."""
     return f"{value:z.6f}".rstrip("0").rstrip(".")
