@@ -30,6 +30,7 @@ from .matching import compare as compare
 from .matching import find_template as find_template
 from .matching import match_features as match_features
 from .matching import match_template as match_template
+from .tracking import link as link
 from .tracking import track as track
 from .tracks import Tracks as Tracks
 from .transforms.warping import warp as warp

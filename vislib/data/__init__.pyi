@@ -5,6 +5,10 @@ from .bundled import course_folder as course_folder
 from .bundled import photo as photo
 from .bundled import start_box as start_box
 from .bundled import volume as volume
+from .crowds import Crowd as Crowd
+from .crowds import Swarm as Swarm
+from .crowds import crowd as crowd
+from .crowds import swarm as swarm
 from .pairs import shifted_pair as shifted_pair
 from .pairs import texture as texture
 from .pairs import warped_pair as warped_pair

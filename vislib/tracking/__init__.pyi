@@ -16,6 +16,8 @@ from .kalman import KalmanFilter as KalmanFilter
 from .kalman import chi_square_gate as chi_square_gate
 from .kalman import constant_acceleration as constant_acceleration
 from .kalman import constant_velocity as constant_velocity
+from .linking.linker import Linker as Linker
+from .linking.whole_tracks import link as link
 from .loss import LossMonitor as LossMonitor
 from .mean_shift import MeanShiftSteps as MeanShiftSteps
 from .mean_shift import MeanShiftTracker as MeanShiftTracker

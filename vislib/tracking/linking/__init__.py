@@ -1,0 +1,1 @@
+"""Linking detections into tracks. Start reading at `linker.py`, and then `whole_tracks.py`."""
