@@ -48,4 +48,8 @@ def run():
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
         found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
+    crowd = vl.data.crowd(count=4, frames=10, misses=0.2, clutter=1).detections
+    found["linked boxes"] = vl.link(crowd).boxes
+    found["stepped boxes"] = vl.tracking.Linker().update(crowd[0]).boxes
+    found["linked points"] = vl.link(vl.data.swarm(count=70, frames=4).detections).points
     return found

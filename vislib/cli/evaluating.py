@@ -13,7 +13,8 @@ from vislib.cli.workers import workers
 
 def evaluate(
     path: Annotated[
-        Path, typer.Argument(help="An OTB or VOT folder, one sequence of it, or a video.")
+        Path,
+        typer.Argument(help="An OTB, VOT or MOTChallenge folder, one sequence of it, or a video."),
     ],
     truth: Annotated[
         Path | None,
@@ -26,8 +27,29 @@ def evaluate(
     restart: Annotated[bool, typer.Option("--restart", help="Also count failures.")] = False,
     jobs: Annotated[int, typer.Option(min=1, help="Sequences to run side by side.")] = 1,
     picture: Picture = None,
+    tracks: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="MOTChallenge: your results, a SEQUENCE.txt for each."),
+    ] = None,
+    benchmark: Annotated[
+        str | None,
+        typer.Option(
+            help="MOTChallenge: whose rules apply, from MOT15 to MOT20. Default: as found."
+        ),
+    ] = None,
 ) -> None:
-    """Score trackers against ground truth, beside a box that never moves."""
+    """Score trackers against ground truth, beside a box that never moves.
+
+    In a MOTChallenge folder, link each det/det.txt, or take --tracks, and give HOTA, MOTA and IDF1.
+    """
+    if tracks or benchmark or (truth is None and vl.evaluation.find_mot_sequences(path)):
+        if truth or method or restart or picture or seeds > 1 or jobs > 1:
+            raise ValueError(
+                "--truth, --method, --seeds, --restart, --jobs and pictures are for one target; "
+                "for a MOTChallenge folder, give only --tracks and --benchmark"
+            )
+        typer.echo(vl.evaluation.evaluate_many(path, tracks=tracks, benchmark=benchmark).table())
+        return
     sequences = vl.evaluation.read_sequences(path, truth=truth)
     videos = [each.frames.path for each in sequences if isinstance(each.frames, vl.Video)]
     folders = [video for video in videos if video.is_dir()]

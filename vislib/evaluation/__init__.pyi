@@ -10,6 +10,9 @@ from .laboratory import staged_scenes as staged_scenes
 from .laboratory import with_textbook_versions as with_textbook_versions
 from .many_targets import TrackScores as TrackScores
 from .many_targets import score_tracks as score_tracks
+from .mot_folders import ManyEvaluation as ManyEvaluation
+from .mot_folders import evaluate_many as evaluate_many
+from .mot_folders import find_mot_sequences as find_mot_sequences
 from .runs import Run as Run
 from .runs import StillTracker as StillTracker
 from .scores import ERROR_THRESHOLDS as ERROR_THRESHOLDS

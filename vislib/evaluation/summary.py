@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import field
-from html import escape
 
 import numpy as np
 
 from vislib.arguments import one_of
 from vislib.evaluation.runs import Run
 from vislib.evaluation.scores import PRECISION_RADIUS, precision_curve, success_auc, success_curve
+from vislib.evaluation.tables import html_table, text_table
 from vislib.evaluation.uncertainty import Difference, paired_difference, standard_error
 from vislib.result import Result
 
@@ -114,12 +114,7 @@ class Evaluation(Result):
 
     def table(self, *, by_sequence: bool = False) -> str:
         """The scores as plain text: a row for each tracker, or each sequence's AUC."""
-        rows = self._sequence_rows() if by_sequence else self._rows()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(
-            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)])
-            for name, *cells in rows
-        )
+        return text_table(self._sequence_rows() if by_sequence else self._rows())
 
     def _rows(self) -> list[list[str]]:
         forms = {
@@ -153,12 +148,7 @@ class Evaluation(Result):
         return self.table()
 
     def _repr_html_(self) -> str:
-        rows = (
-            "".join(f"<td>{escape(c)}</td>" if i else f"<th>{escape(c)}</th>" for c in row)
-            for i, row in enumerate(self._rows())
-        )
-        body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
+        return html_table(self._rows())
 
 
 def _means(keys: list, values: list[float]) -> dict:

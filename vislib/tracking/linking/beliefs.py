@@ -24,16 +24,21 @@ from vislib.tracking.linking.noise import Noise
 
 _NU = 4  # Degrees of freedom: the usual choice for a robust fit.
 _NEWCOMERS = 0.02  # λ, in a cube whose side is one unit of length.
+_RESHAPING = 0.05  # Extra doubt in a recovered side: a part of the target may have been hidden.
 _MOTION = {axes: constant_velocity(1, dimensions=axes)(1) for axes in (2, 3, BOX)}
 
 
-def matrices(noise: Noise) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """F, Q, R, and the covariance of a target that has been seen once."""
+def matrices(noise: Noise) -> tuple[np.ndarray, ...]:
+    """F, Q, R, and the covariances of a target that is seen for the first time, or recovered."""
     axes = len(noise.jitter)
     F, unit_Q = _MOTION[axes]
     Q = unit_Q * np.tile(noise.swerve, 2)
     Q[:axes, :axes] += np.diag(noise.wander)
-    return F, Q, np.diag(noise.jitter), np.diag(np.append(noise.jitter, noise.velocity))
+    first_P = np.diag(np.append(noise.jitter, noise.velocity))
+    restart_P = first_P.copy()
+    if axes == BOX:
+        restart_P[[2, 3], [2, 3]] += _RESHAPING**2
+    return F, Q, np.diag(noise.jitter), first_P, restart_P
 
 
 @compiled
@@ -109,7 +114,7 @@ def gate(
     gains, S = np.empty(nearby.size), np.empty(axes)
     for i in range(len(mu)):
         own_R = _sized(R, last[i])
-        volume = math.exp(last[i, 2] + last[i, 3]) if axes == BOX else length**axes
+        volume = length**2 * math.exp(last[i, 2] + last[i, 3]) if axes == BOX else length**axes
         determinant = 1.0
         for k in range(axes):  # The axes are independent, so S is diagonal.
             S[k] = P[i, k, k] + own_R[k, k]

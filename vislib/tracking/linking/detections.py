@@ -58,6 +58,14 @@ def _boxes(z: np.ndarray) -> np.ndarray:
     return boxes
 
 
+def units(z: np.ndarray) -> np.ndarray:
+    """The unit of each measured number: a box's own size for its centre, and otherwise 1."""
+    unit = np.ones_like(z)
+    if z.shape[-1] == BOX:
+        unit[..., 0] = unit[..., 1] = np.exp((z[..., 2] + z[..., 3]) / 2)
+    return unit
+
+
 def _axes(shape: tuple[int, ...], name: str, dimensions: int | None) -> int:
     """How many of the columns are coordinates. One more is a score."""
     columns = shape[1] if len(shape) == 2 else 0
@@ -101,7 +109,8 @@ def _measure(table: np.ndarray, axes: int) -> tuple[int, np.ndarray, np.ndarray]
             if not used[i] or table[j, 0] > table[i, 0] + slack:
                 break
             if used[j] and _same(table[i], table[j], axes):
-                better = table.shape[1] > axes and table[j, axes] > table[i, axes]
+                tied = table.shape[1] == axes or table[j, axes] == table[i, axes]
+                better = j < i if tied else table[j, axes] > table[i, axes]
                 used[i if better else j] = False
 
     sources, z, count = np.empty(len(table), np.int64), np.empty((len(table), axes)), 0

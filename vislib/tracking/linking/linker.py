@@ -5,6 +5,7 @@ Each target has a Kalman filter. In each frame::
     predict     where every target should be
     gate        the pairs of a target and a detection that could belong together
     assign      confirmed targets to strong detections; those left to weak ones; then the rest
+    recover     a target that has just vanished, by forgetting its velocity: it may have bounced
     update      each filter by its detection
     death       of a target that has been missed for too long
     birth       of a tentative target from each detection that is left
@@ -12,7 +13,8 @@ Each target has a Kalman filter. In each frame::
 A detection is weak if its score is below the mean so far, so scores may be on any scale.
 
 Bewley et al., "Simple online and realtime tracking" (SORT), 2016; Zhang et al., "ByteTrack:
-multi-object tracking by associating every detection box", 2022, for the second pass.
+multi-object tracking by associating every detection box", 2022, for the second pass; Cao et al.,
+"Observation-centric SORT", 2023, for recovery from the last detection.
 """
 
 import math
@@ -26,7 +28,7 @@ from vislib.arguments import number, whole_number
 from vislib.compiled import compiled
 from vislib.tracking.linking import beliefs
 from vislib.tracking.linking.assignment import assign
-from vislib.tracking.linking.detections import BOX, Detections, as_coordinates, as_detections
+from vislib.tracking.linking.detections import BOX, Detections, as_coordinates, as_detections, units
 from vislib.tracking.linking.noise import Noise, NoiseLearner
 from vislib.tracking.linking.targets import Targets, report
 from vislib.tracks import Tracks
@@ -79,7 +81,7 @@ class Linker:
             patience = whole_number(patience, "patience", at_least=0)
         if dimensions is not None:
             dimensions = whole_number(dimensions, "dimensions", at_least=2, at_most=3)
-        self._patience, self._dimensions = patience, dimensions
+        self._asked_patience, self._dimensions = patience, dimensions
         self._reach = math.inf if reach is None else number(reach, "reach", above=0)
         self.frame = 0
         self.noise: Noise | None = None
@@ -116,14 +118,13 @@ class Linker:
         mu, P, last = targets[:3]
 
         beliefs.predict_all(mu, P, last, self._F, self._Q)
-        i, j, gain = beliefs.gate(
-            mu, P, last, z, _nearby(mu, z), self._R, self._length, self._reach
-        )
+        i, j, gain = self._gate(mu, P, last, z)
         turn = _turns(i, j, targets.evidence, self._confirm, strong)
         partner, free = assign(i, j, gain, turn, len(mu), len(z))
+        self._recover(z, partner, free)
         used = targets.credit(partner, z, strong)
         beliefs.update_all(mu, P, last, targets.missed, self._R)
-        targets = targets.surviving(self._confirm, self._patience or 0)
+        targets = targets.surviving(self._confirm, self._patience)
         self._baffled = 2 * len(used) < len(z)
         if len(used) < len(z):
             targets = targets.joined(
@@ -137,6 +138,28 @@ class Linker:
             self._learner.add(found.serials, found.z)
         return found
 
+    def _recover(self, z: np.ndarray, partner: np.ndarray, free: np.ndarray) -> None:
+        """Try those that have just vanished again, as if newborn, on the detections left."""
+        if not np.count_nonzero(free):
+            return
+        targets, left = self._targets, free.nonzero()[0]
+        lost = ((partner < 0) & (targets.missed == 0)).nonzero()[0]
+        if len(lost):
+            last, z = targets.last[lost], z[left]
+            mu, P = beliefs.start_all(last, self._restart_P)
+            beliefs.predict_all(mu, P, last, self._F, self._Q)
+            i, j, gain = self._gate(mu, P, last, z)
+            chosen = assign(i, j, gain, 0 * i, len(lost), len(left))[0]
+            found = chosen >= 0
+            lost, left = lost[found], left[chosen[found]]
+            partner[lost], free[left] = left, False
+            targets.mu[lost], targets.P[lost] = mu[found], P[found]
+
+    def _gate(
+        self, mu: np.ndarray, P: np.ndarray, last: np.ndarray, z: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return beliefs.gate(mu, P, last, z, _nearby(mu, z), self._R, self._length, self._reach)
+
     def _strong(self, scores: np.ndarray | None, count: int) -> np.ndarray:
         if scores is None:
             return np.ones(count, bool)
@@ -145,11 +168,9 @@ class Linker:
         return scores >= self._mean_score
 
     def _learn(self, z: np.ndarray) -> None:
-        """Bring the noise up to date, now and then."""
-        points = self._axes != BOX
-        if len(z) and (self._learner.due or (points and self._baffled)):
-            if points:
-                self._length = self._unit_of_length(z)
+        """Bring the noise up to date now and then, and whenever most points went unlinked."""
+        if len(z) and (self._learner.due or (self._baffled and self._axes != BOX)):
+            self._length = self._unit_of_length(z)
             self._use(self._learner.fit(self._length))
             # A target that has been seen once knows only what the noise says.
             mu, P, last, missed, evidence = self._targets[:5]
@@ -158,10 +179,16 @@ class Linker:
 
     def _use(self, noise: Noise) -> None:
         self.noise = noise
-        self._F, self._Q, self._R, self._first_P = beliefs.matrices(noise)
+        self._F, self._Q, self._R, self._first_P, self._restart_P = beliefs.matrices(noise)
 
     def _unit_of_length(self, z: np.ndarray) -> float:
-        """Points have no size, so their spacing stands for it; a lone point's step does."""
+        """How far it is to a stranger: a box's size, points' spacing, or a few steps of a lone one.
+
+        For boxes it is counted in their own sizes. A `reach` that was given stands for it.
+        """
+        if self._axes == BOX:
+            sizes = self._reach / np.median(units(z)[:, 0])
+            return float(sizes) if 1 < sizes < math.inf else 1.0
         if self._reach < math.inf:
             return self._reach
         last, missed = self._targets.last, self._targets.missed
@@ -179,8 +206,8 @@ class Linker:
         axes, scored = given.z.shape[1], given.scores is not None
         if self.noise is None:
             self._axes, self._scored, self._learner = axes, scored, NoiseLearner(axes)
-            if self._patience is None:
-                self._patience = _BOX_PATIENCE if axes == BOX else _POINT_PATIENCE
+            usual = _BOX_PATIENCE if axes == BOX else _POINT_PATIENCE
+            self._patience = usual if self._asked_patience is None else self._asked_patience
             self._use(self._learner.fit(self._length))
             self._targets = Targets.born(given.z[:0], np.empty(0, bool), self._first_P, 0)
         elif (axes, scored) != (self._axes, self._scored):

@@ -18,13 +18,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from vislib.tracking.linking.detections import BOX
+from vislib.tracking.linking.detections import BOX, units
 
 _LAGS = (1, 2, 4, 8)
 _GROWTH = np.array([(6, 2 * k, 2 / 3 * k**3) for k in _LAGS])
 _PERIOD = 64  # Frames between fits. At the start they come sooner.
 _MOST_TRACKS = 500  # More would only take longer.
 _MEMORY = 0.7  # The weight that earlier frames keep at each fit.
+_CENTRE, _SIDE, _POINT = range(3)
 # The first guess at √r, √b, √q and √v. Its columns are a box's centre, the log of its side, and a
 # point. Points must be expected to wander, or only the steady are linked, and confirm the guess.
 _GUESS = np.array([(0.05, 0.1, 0.05), (0.01, 0.02, 0.1), (0.005, 0.002, 0.005), (0.2, 0.01, 0.2)])
@@ -48,7 +49,7 @@ class NoiseLearner:
     """Give it each frame's linked measurements, and call `fit` when it is `due`."""
 
     def __init__(self, axes: int) -> None:
-        self._kinds = [0, 0, 1, 1] if axes == BOX else [2] * axes
+        self._kinds = [_CENTRE, _CENTRE, _SIDE, _SIDE] if axes == BOX else [_POINT] * axes
         self._recent: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_PERIOD + 2 * _LAGS[-1])
         self._seen = 0
         self._sums, self._counts = np.zeros((len(_LAGS) + 1, axes)), np.zeros((len(_LAGS) + 1, 1))
@@ -67,21 +68,20 @@ class NoiseLearner:
         """The noise that explains the tracks. The first guess is in units of this `length`."""
         if self._recent:
             self._measure()
-        r, b, q, v = (length * _GUESS[:, self._kinds]) ** 2
+        unit = np.where(np.equal(self._kinds, _SIDE), 1, length)
+        r, b, q, v = (unit * _GUESS[:, self._kinds]) ** 2
         guess = np.sqrt(np.vstack([_GROWTH @ [r, b, q], 2 * r + b + v]))
         spread = (self._sums + _GUESS_WEIGHT * guess) / (self._counts + _GUESS_WEIGHT)
-        bends, steps = (spread[:-1] / length) ** 2, (spread[-1] / length) ** 2
+        bends, steps = (spread[:-1] / unit) ** 2, (spread[-1] / unit) ** 2
         # Dividing each equation by its variance makes the lags count equally.
         fits = [nnls(_GROWTH / each[:, None], np.ones(len(_LAGS)))[0] for each in bends.T]
         r, b, q = np.transpose(fits)
         found = np.maximum([r, b, q, steps - 2 * r - b], _LEAST[:, self._kinds] ** 2)
-        return Noise(*found * length**2)
+        return Noise(*found * unit**2)
 
     def _measure(self) -> None:
         z = self._table()
-        unit = np.ones_like(z)
-        if z.shape[2] == BOX:
-            unit[..., 0] = unit[..., 1] = np.exp((z[..., 2] + z[..., 3]) / 2)
+        unit = units(z)
         differences = [(z[2 * k :] - 2 * z[k:-k] + z[: -2 * k]) / unit[k:-k] for k in _LAGS]
         differences.append((z[1:] - z[:-1]) / unit[1:])
         self._sums *= _MEMORY

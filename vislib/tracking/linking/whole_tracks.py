@@ -6,7 +6,8 @@ gaps are filled by straight lines, and its boxes z are smoothed to the path x th
     Σ (x(t) − z(t))² + stiffness · Σ (x(t + 1) − 2 x(t) + x(t − 1))²
 
 The stiffness is the ratio of the noises that were learned, (r + b) / q. So a shaky detector is
-smoothed much, and a target that really darts about is smoothed little.
+smoothed much, and a target that really darts about is smoothed little. No box is moved by
+more than the detector's own error could explain.
 
 Whittaker, "On a new method of graduation", 1923.
 """
@@ -17,11 +18,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solveh_banded
 
-from vislib.tracking.linking.detections import BOX, as_coordinates
+from vislib.tracking.linking.detections import BOX, as_coordinates, units
 from vislib.tracking.linking.linker import Linker
 from vislib.tracking.linking.noise import Noise
 from vislib.tracks import Tracks
 
+_FARTHEST = 3  # Standard deviations of the jitter.
 _STIFFEST = 100  # This averages over about ten frames. More would cut the corner of a rare turn.
 
 
@@ -51,7 +53,8 @@ def link(
     patience : int, optional
         The longest gap to bridge: by default 30 frames for boxes, and 5 for points.
     reach : float, optional
-        The farthest that a detection may be from where its target was expected, in pixels.
+        The farthest that a detection may be from where its target was expected, in pixels. Give
+        it for boxes that move by more than their own size in a frame, or they will not be linked.
     dimensions : {2, 3}, optional
         Says that the rows are points with so many coordinates, and then perhaps a score.
     smooth : bool
@@ -116,4 +119,6 @@ def _smoothed(z: np.ndarray, ids: np.ndarray, noise: Noise) -> np.ndarray:
     identity = np.array([[1], [0], [0]])
     stiffness = np.minimum((noise.jitter + noise.wander) / noise.swerve, _STIFFEST)
     axes = zip(stiffness, z.T, strict=True)
-    return np.column_stack([solveh_banded(identity + s * bands, x, lower=True) for s, x in axes])
+    path = np.column_stack([solveh_banded(identity + s * bands, x, lower=True) for s, x in axes])
+    farthest = _FARTHEST * np.sqrt(noise.jitter) * units(z)
+    return path.clip(z - farthest, z + farthest)
