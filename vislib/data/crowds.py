@@ -208,7 +208,8 @@ def _walks(
             when, where = rng.integers(frames), rng.uniform(0, _FIELD)
             partners = [rng.integers(new)] if 1 <= new <= crossings else []
             if partners:
-                when = rng.integers(frames // 4, frames - frames // 4)
+                stay = np.flatnonzero(_in_view(boxes[:, partners[0]]))
+                when = stay[int(rng.uniform(0.25, 0.75) * len(stay))]
                 where = rng.normal(centres(boxes[when, partners[0]]), _NEAR_MISS * size[0])
             boxes[:, new, :2], boxes[:, new, 2:] = path - path[when] + where - (size - 1) / 2, size
             seen = _in_view(boxes[:, : new + 1])

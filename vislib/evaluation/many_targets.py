@@ -65,7 +65,8 @@ class TrackScores(Result):
         """Several sequences as if they were one, as leader boards have it."""
         if not (parts := list(scores)):
             raise ValueError("scores is empty; give the scores of at least one sequence")
-        return cls(*(sum(getattr(part, f.name) for part in parts) for f in fields(cls)))
+        totals: list = [sum(getattr(part, f.name) for part in parts) for f in fields(cls)]
+        return cls(*totals)
 
     @property
     def mota(self) -> float:

@@ -35,6 +35,8 @@ from vislib.tracks import Tracks
 
 # Frames. A box hides behind another for a second or so, but a point only flickers.
 _BOX_PATIENCE, _POINT_PATIENCE = 30, 5
+_LONGEST_STEP = 0.25  # Of the spacing. With random steps this long, about half the links are wrong.
+_DOUBT_OF_WEAK = 4  # Taken from its gain in a recovery, or missed targets would jump to clutter.
 _FEW = 64  # Up to so many detections, trying every pair is faster than building a tree.
 _NEIGHBOURS = 8  # Among more, a target considers only its nearest.
 
@@ -86,8 +88,17 @@ class Linker:
         self.frame = 0
         self.noise: Noise | None = None
         self._axes, self._scored = dimensions or BOX, False
+        self._targets: Targets  # Made from the first detections, like the rest of the model.
         self._births = self._reported = self._scores_seen = 0
         self._mean_score, self._length, self._baffled = 0.0, 1.0, False
+
+    @property
+    def guessing(self) -> bool:
+        """Whether many points move so erratically, for their spacing, that links mean little."""
+        if self.noise is None or self._axes == BOX or len(self._targets.id) < _NEIGHBOURS:
+            return False
+        step = math.sqrt((2 * self.noise.jitter + self.noise.wander).mean())
+        return step > _LONGEST_STEP * self._length and self._reach == math.inf
 
     def update(self, detections: ArrayLike | None) -> Tracks:
         """Take the next frame's detections, and return the confirmed targets among them.
@@ -121,24 +132,26 @@ class Linker:
         i, j, gain = self._gate(mu, P, last, z)
         turn = _turns(i, j, targets.evidence, self._confirm, strong)
         partner, free = assign(i, j, gain, turn, len(mu), len(z))
-        self._recover(z, partner, free)
+        self._recover(z, strong, partner, free)
         used = targets.credit(partner, z, strong)
         beliefs.update_all(mu, P, last, targets.missed, self._R)
         targets = targets.surviving(self._confirm, self._patience)
         self._baffled = 2 * len(used) < len(z)
         if len(used) < len(z):
-            targets = targets.joined(
-                Targets.born(z[free], strong[free], self._first_P, self._births)
-            )
+            newborn = Targets.born(z[free], strong[free], self._first_P, self._births)
+            targets = targets.joined(newborn)
             self._births += len(z) - len(used)
             used = np.concatenate([used, free.nonzero()[0]])
 
-        self._targets, found = targets, Sightings(*targets.seen(self._confirm), sources[used])
+        self._targets = targets
+        serials, confirmed, z = targets.seen(self._confirm)
         if len(targets.serial):  # An empty scene would only make the learner forget.
-            self._learner.add(found.serials, found.z)
-        return found
+            self._learner.add(serials, z)
+        return Sightings(serials, confirmed, z, sources[used])
 
-    def _recover(self, z: np.ndarray, partner: np.ndarray, free: np.ndarray) -> None:
+    def _recover(
+        self, z: np.ndarray, strong: np.ndarray, partner: np.ndarray, free: np.ndarray
+    ) -> None:
         """Try those that have just vanished again, as if newborn, on the detections left."""
         if not np.count_nonzero(free):
             return
@@ -149,7 +162,9 @@ class Linker:
             mu, P = beliefs.start_all(last, self._restart_P)
             beliefs.predict_all(mu, P, last, self._F, self._Q)
             i, j, gain = self._gate(mu, P, last, z)
-            chosen = assign(i, j, gain, 0 * i, len(lost), len(left))[0]
+            gain -= _DOUBT_OF_WEAK * ~strong[left[j]]
+            i, j, gain = i[gain > 0], j[gain > 0], gain[gain > 0]
+            chosen = assign(i, j, gain, np.zeros_like(i), len(lost), len(left))[0]
             found = chosen >= 0
             lost, left = lost[found], left[chosen[found]]
             partner[lost], free[left] = left, False

@@ -5,9 +5,8 @@ gaps are filled by straight lines, and its boxes z are smoothed to the path x th
 
     Σ (x(t) − z(t))² + stiffness · Σ (x(t + 1) − 2 x(t) + x(t − 1))²
 
-The stiffness is the ratio of the noises that were learned, (r + b) / q. So a shaky detector is
-smoothed much, and a target that really darts about is smoothed little. No box is moved by
-more than the detector's own error could explain.
+The stiffness comes from the noise that was learned. It is large if the detector jitters (r), and
+small if targets really swerve (q) or wander (b). No box is moved farther than jitter could explain.
 
 Whittaker, "On a new method of graduation", 1923.
 """
@@ -24,6 +23,7 @@ from vislib.tracking.linking.noise import Noise
 from vislib.tracks import Tracks
 
 _FARTHEST = 3  # Standard deviations of the jitter.
+_REAL_WANDER = 1 / 3  # The rest is taken for the slow part of the detector's error.
 _STIFFEST = 100  # This averages over about ten frames. More would cut the corner of a rare turn.
 
 
@@ -80,6 +80,11 @@ def link(
             "frame, such as vislib.io.read_mot_detections returns"
         )
     steps = [linker.step(each) for each in detections]
+    if linker.guessing:
+        raise ValueError(
+            "detections holds points that jump about too far for their spacing, so links would be "
+            "guesses; film faster or detect fewer points, or give reach to link them all the same"
+        )
     frames = np.repeat(np.arange(len(steps)), [len(step.z) for step in steps])
     if linker.noise is None:
         return Tracks(frames, frames, np.empty((0, dimensions or BOX)), sources=frames)
@@ -117,7 +122,9 @@ def _smoothed(z: np.ndarray, ids: np.ndarray, noise: Noise) -> np.ndarray:
     within = (ids[2:] == ids[:-2]).astype(float)
     bands = np.array([np.convolve(within, row) for row in ([1, 4, 1], [-2, -2, 0], [1, 0, 0])])
     identity = np.array([[1], [0], [0]])
-    stiffness = np.minimum((noise.jitter + noise.wander) / noise.swerve, _STIFFEST)
+    r, b, q, _ = noise
+    # A Kalman filter forgets in (r / q)^¼ frames or in (r / b)^½, and this in stiffness^¼.
+    stiffness = np.minimum(r / q, (r / (_REAL_WANDER * b)) ** 2).clip(max=_STIFFEST)
     axes = zip(stiffness, z.T, strict=True)
     path = np.column_stack([solveh_banded(identity + s * bands, x, lower=True) for s, x in axes])
     farthest = _FARTHEST * np.sqrt(noise.jitter) * units(z)
