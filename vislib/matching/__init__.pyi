@@ -8,8 +8,8 @@ from .features.matches import FeatureMatches as FeatureMatches
 from .features.matches import match_features as match_features
 from .features.ratio_test import Pairs as Pairs
 from .features.ratio_test import match_descriptors as match_descriptors
+from .match import Match as Match
 from .scores import METHODS as METHODS
-from .search import Match as Match
 from .search import find_template as find_template
 from .template import compare as compare
 from .template import match_template as match_template

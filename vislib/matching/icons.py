@@ -20,7 +20,7 @@ from vislib.matching.scores import coefficients
 from vislib.matching.template import Template
 
 # The correlation with its outline at which an icon counts as visible.
-_VISIBLE = 0.5
+VISIBLE = 0.5
 
 
 def with_alpha(template: Template, channel: np.ndarray, name: str) -> Template:
@@ -62,11 +62,11 @@ class Icon(Template):
 
     def search_map(self, image: np.ndarray, limit: float | None = np.inf) -> np.ndarray:
         scores = self.score_map(image)
-        scores[self.outline.score_map(image) < _VISIBLE] = self.sign * np.inf
+        scores[self.outline.score_map(image) < VISIBLE] = self.sign * np.inf
         return scores
 
     def visible(self, image: np.ndarray, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
-        return self.outline.scores_at(image, xs, ys) >= _VISIBLE
+        return self.outline.scores_at(image, xs, ys) >= VISIBLE
 
     def locator(self) -> Template:
         return self.outline

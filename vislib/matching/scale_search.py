@@ -35,6 +35,8 @@ _REACH = 2
 _FEW_VALUES = 5000
 # A box with this share of its area inside a better one is a part of that match.
 _INSIDE = 0.8
+# Below a few pixels, a template would match anything.
+SMALLEST_SIDE = 4
 
 
 class Found(NamedTuple):
@@ -75,6 +77,11 @@ def search_scales(
     return found[:1] if limit is None else _distinct(found, max_overlap)
 
 
+def lies_inside(shared: np.ndarray, a: float, b: np.ndarray, max_overlap: float) -> np.ndarray:
+    """Whether the smaller of two matches, which share this area, is a part of the larger."""
+    return shared / np.minimum(a, b) > max(_INSIDE, max_overlap)
+
+
 def _distinct(found: list[Found], max_overlap: float) -> list[Found]:
     boxes = np.reshape([match.box for match in found], (-1, 4))
     areas = boxes[:, 2] * boxes[:, 3]
@@ -82,8 +89,7 @@ def _distinct(found: list[Found], max_overlap: float) -> list[Found]:
     def duplicates(k: int) -> np.ndarray:
         ratio = overlap(boxes[k], boxes)
         shared = ratio * (areas[k] + areas) / (1 + ratio)
-        inside = shared / np.minimum(areas[k], areas) > max(_INSIDE, max_overlap)
-        return inside | (ratio > max_overlap)
+        return (ratio > max_overlap) | lies_inside(shared, areas[k], areas, max_overlap)
 
     return [found[k] for k in non_maximum_suppression(range(len(found)), duplicates, len(found))]
 
@@ -95,8 +101,7 @@ class _Search:
         smallest = self._size(min(low, max(image.shape) + 1))
         require_fit(image, smallest[::-1], f" at scale {low:g}")
         high = min(high, (image.shape[0] + 0.49) / self.h, (image.shape[1] + 0.49) / self.w)
-        # Below a few pixels, a template would match anything.
-        self.low, self.high = max(low, min(high, 1, 4 / max(self.h, self.w))), high
+        self.low, self.high = max(low, min(high, 1, SMALLEST_SIDE / max(self.h, self.w))), high
         self.sized = cache(self._sized)
         if template.method == "sad":
             unrelated = 1.5 * float((np.abs(template.deviations) * template.weights).sum())

@@ -5,7 +5,6 @@ suppression by intersection over union. Sections 1.7 and 2.3.
 """
 
 from reprlib import repr as brief
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +13,7 @@ from vislib.arguments import number, real_array
 from vislib.geometry import Box, overlap
 from vislib.image.peaks import suppress_on_grid
 from vislib.matching.checks import require_fit
+from vislib.matching.match import Match
 from vislib.matching.scale_search import search_scales
 from vislib.matching.subpixel import refine_position
 from vislib.matching.template import Template, prepare
@@ -24,16 +24,6 @@ _SLACK = 5e-4
 _RIVALS = 64
 
 
-class Match(NamedTuple):
-    """Where a template was found, and how well it fits there."""
-
-    box: Box
-    score: float
-
-    def __repr__(self) -> str:
-        return f"Match(box={self.box}, score={self.score:.6g})"
-
-
 def find_template(
     image: ArrayLike,
     template: ArrayLike,
@@ -41,6 +31,7 @@ def find_template(
     *,
     threshold: float | None = None,
     scales: tuple[float, float] | None = None,
+    angles: tuple[float, float] | None = None,
     mask: ArrayLike | None = None,
     subpixel: bool = False,
     max_overlap: float = 0.25,
@@ -58,11 +49,19 @@ def find_template(
         Look for copies from `low` to `high` times the template's size. Sums are converted to the
         template's own area, so one threshold serves every size. Pixels on the rim of a mask count
         for less, because resizing mixes them with the background.
+    angles : (low, high), optional
+        Look for copies turned by `low` to `high` degrees, from the x axis towards the y axis:
+        ``(-180, 180)`` is any angle, and ``(170, 190)`` is upside down. Each match's `angle` lies
+        in this range, its `corners` outline it, and its `box` is the upright one round them. The
+        score is that of the window cut out and turned upright. Up to a quarter of it may lie
+        outside the picture, and is left out. Not for ``"ccorr"``.
     subpixel : bool
         Refine each position between the pixels. The score stays that of the whole-pixel peak.
+        With `angles`, positions are always refined.
     max_overlap : float
         A match is dropped as a duplicate if its intersection over union with a better one is above
-        this, or if one of the two lies inside the other.
+        this, or if one of the two lies inside the other. With `angles`, this is measured between the
+        turned parts themselves, without what the mask hides or a plain ground round them.
 
     Returns
     -------
@@ -79,10 +78,18 @@ def find_template(
     [Match(box=Box(x=1, y=0, width=3, height=3), score=0)]
     >>> [match.box.centre for match in find_template(image, image[:3, 1:4], threshold=0.9)]
     [(2.0, 1.0), (8.0, 3.0)]
+    >>> image = np.random.default_rng(0).random((40, 60))
+    >>> find_template(np.rot90(image, -1), image[5:15, 20:40], angles=(-180, 180))
+    [Match(box=Box(x=25, y=20, width=10, height=20), score=1, angle=90.00)]
     """
     pixels, checked = prepare(image, template, method, mask)
     max_overlap = number(max_overlap, "max_overlap", at_least=0, at_most=1)
     limit = None if threshold is None else checked.sign * _as_threshold(threshold, checked)
+    if angles is not None:
+        from vislib.matching.turned_search import search_turns  # An upright search needs none of it.
+
+        ranges = _as_angles(angles, checked), (1, 1) if scales is None else _as_scales(scales)
+        return [*search_turns(pixels, None, checked, *ranges, limit, max_overlap)]
     if scales is not None:
         found = search_scales(pixels, checked, _as_scales(scales), limit, max_overlap)
         matches = [Match(box, checked.sign * cost) for cost, box in found]
@@ -172,5 +179,20 @@ def _as_scales(scales: ArrayLike) -> tuple[float, float]:
     if pair.shape != (2,) or not 0 < pair[0] <= pair[1] < np.inf:
         raise ValueError(
             f"scales is {brief(scales)}; give (low, high) with 0 < low <= high, such as (0.5, 2)"
+        )
+    return float(pair[0]), float(pair[1])
+
+
+def _as_angles(angles: ArrayLike, template: Template) -> tuple[float, float]:
+    if template.method == "ccorr":
+        raise ValueError(
+            "method is 'ccorr', which turns a template towards whatever is bright; with angles, "
+            "choose 'zncc', 'ssd' or 'sad'"
+        )
+    pair = real_array(angles, "angles")
+    if pair.shape != (2,) or not -np.inf < pair[0] <= pair[1] < np.inf:
+        raise ValueError(
+            f"angles is {brief(angles)}; give (low, high) in degrees with low <= high, such as "
+            "(-180, 180) for any angle, or (170, 190) for a range that passes 180"
         )
     return float(pair[0]), float(pair[1])

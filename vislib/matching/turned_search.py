@@ -1,0 +1,310 @@
+"""Finding a template at an unknown angle, and perhaps an unknown size, from coarse to fine.
+
+A turn by Δθ moves a point at radius R by R Δθ, so a ladder of angles needs steps of::
+
+    Δθ ≈ 1 / R        (2.7)
+
+Reducing both pictures by z leaves 1/z² of the places, 1/z² of the pixels and 1/z of the angles. So
+every pose is tried on a copy that is reduced as far as the template can bear. The local optima are
+then refined on ever finer levels, and dropped as soon as they can no longer reach the threshold.
+
+Section 2.7. Tanimoto, "Template matching in pyramids", 1981.
+"""
+
+import math
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from vislib.matching._fast.turned_maps import turned_minima
+from vislib.matching.footprints import distinct, footprint
+from vislib.matching.icons import VISIBLE
+from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
+from vislib.matching.match import TurnedMatch
+from vislib.matching.pose_refinement import refine
+from vislib.matching.poses import ANGLE, LOG_SCALE, place, turn, upright_windows
+from vislib.matching.round_parts import Rings, pivot
+from vislib.matching.scale_search import SMALLEST_SIDE
+from vislib.matching.template import Template
+
+# A reduced template keeps at least this many pixels, and this share of its variance.
+_LEAST_AREA, _LEAST_VARIANCE = 56, 0.1
+# The ratio between the reductions that are tried.
+_ZOOM_STEP = 1.15
+# From one rung of a ladder to the next, the furthest sample moves by this many pixels.
+_STRIDE = 1.3
+# The misfit that even a perfect copy may have on a reduced level, from aliasing and its rim.
+_MARGIN = 0.1
+# Proposals are followed this many at a time, best first, until so many in a row have failed.
+_PATIENCE = 200
+# This much of the template, and of its contrast, must lie in the picture.
+_LEAST_INSIDE = 0.75
+# This much of them must lie on pixels that are not missing.
+_LEAST_KNOWN = 0.5
+
+
+class _Rung(NamedTuple):
+    """One size of the template, its levels from coarse to fine, and its proposals, best first."""
+
+    scale: float
+    zooms: list[float]
+    poses: np.ndarray
+    hopes: np.ndarray
+
+
+def search_turns(
+    image: np.ndarray,
+    known: np.ndarray | None,
+    template: Template,
+    angles: tuple[float, float],
+    scales: tuple[float, float],
+    limit: float | None,
+    max_overlap: float,
+) -> list[TurnedMatch]:
+    """The distinct matches that cost at most `limit`, best first, or the best if it is None."""
+    search = _Search(image, known, template, angles, scales, limit)
+    rungs = [search.propose(scale) for scale in search.ladder_of_scales()]
+    for rung in sorted(rungs, key=lambda rung: rung.hopes[:1].sum()):
+        search.follow_proposals(rung)
+    return search.matches(max_overlap)
+
+
+class _Search:
+    def __init__(
+        self,
+        image: np.ndarray,
+        known: np.ndarray | None,
+        template: Template,
+        angles: tuple[float, float],
+        scales: tuple[float, float],
+        limit: float | None,
+    ) -> None:
+        self.image, self.known, self.template, self.limit = image, known, template, limit
+        self.shape, self.angles = template.weights.shape, angles
+        self.wraps = angles[1] - angles[0] >= 360
+        turns = (-math.inf, math.inf) if self.wraps else np.radians(angles)
+        self.bounds = np.array([turns, np.log(_possible_scales(image, self.shape, *scales))])
+
+        picture, self.whole, self.unit = full_size(image, known, template.locator())
+        self.picture, self.sized = cache(picture.reduced), cache(template.resized)
+        self.blurred, self.rings = cache(self.whole.blurred), cache(Rings)
+        self.reduction = self._greatest_reduction()
+
+        self.poses, self.costs = np.empty((0, 4)), np.empty(0)
+        self.bar = math.inf if limit is None else self._residual(limit)
+
+    def ladder_of_scales(self) -> list[float]:
+        """Sizes in the middles of equal steps, none of which moves a sample by much over a pixel."""
+        low, high = self.bounds[1]
+        count = max(math.ceil((high - low) / self._step(self._coarse_pattern)), 1)
+        return np.exp(low + (np.arange(count) + 0.5) * (high - low) / count).tolist()
+
+    def propose(self, scale: float) -> _Rung:
+        """Try every place and angle on the coarsest level, and keep the local optima."""
+        zoom = self.reduction * scale if self.reduction * scale > _ZOOM_STEP else 1.0
+        finer = [2.0**k for k in range(int(math.log2(zoom)), 0, -1) if 2**k < zoom / 1.4]
+        zooms = [zoom, *finer, 1.0] if zoom > 1 else [1.0]
+        picture, pattern = self._level(zoom, scale)
+        dense = self.whole
+        if pattern is not self.whole:
+            dense = self.blurred(max(pattern.spacing / 2, 1), BLUR * pattern.spacing)
+
+        low, high = np.radians(self.angles)
+        span = min(high - low, 2 * math.pi)
+        count = max(math.ceil(span / self._step(pattern)), 1)
+        count += -count % 4 if self.wraps else 0
+        angles = np.arange(count) * span / count + (0 if self.wraps else low + span / count / 2)
+        # What it costs a perfect copy to lie between two pixels, two angles and two sizes.
+        halves = [pattern.spacing / 2] * 2 + [span / count / 2, self._step(pattern) / 2]
+        halves[LOG_SCALE] *= bool(np.ptp(self.bounds[1]))
+        slack = 2 * pattern.hessian.diagonal() @ np.square(halves) + _MARGIN * pattern.spread
+
+        bar = self.bar / pattern.spacing**2 + slack
+        table = turned_minima(picture, pattern, dense, zoom / scale, angles, self.wraps, bar)
+        table = table[np.argsort(table[:, 3], kind="stable")]
+        hopes = (table[:, 3] - slack) * pattern.spacing**2
+        table[:, LOG_SCALE] = math.log(scale)
+        return _Rung(scale, zooms, table, hopes)
+
+    def follow_proposals(self, rung: _Rung) -> None:
+        for start in range(0, len(rung.poses), _PATIENCE):
+            batch = slice(start, start + _PATIENCE)
+            before = len(self.costs)
+            self._follow(rung.poses[batch][rung.hopes[batch] <= self.bar], rung.scale, rung.zooms)
+            if len(self.costs) == before and (before or self.limit is not None):
+                return
+
+    def _follow(self, poses: np.ndarray, scale: float, zooms: list[float]) -> None:
+        """Refine on the first of these levels, and pass on whatever may still reach the bar."""
+        if len(poses) == 0:
+            return
+        picture, pattern = self._level(zooms[0], scale)
+        poses, residuals = refine(picture, pattern, poses, self.bounds)
+        order = _different(poses, residuals, picture.zoom, pattern.radius * scale)
+        poses = poses[order]
+        hopes = (residuals[order] - _MARGIN * pattern.spread) * pattern.spacing**2
+        # When only the best is wanted, the leader goes first, and sets the bar for the rest.
+        for group in [slice(1), slice(1, None)] if self.limit is None else [slice(None)]:
+            hopeful = poses[group][hopes[group] <= self.bar]
+            if len(zooms) > 1:
+                self._follow(hopeful, scale, zooms[1:])
+            elif len(hopeful):
+                self._keep(self._with_other_turns(hopeful, picture, pattern))
+
+    def _with_other_turns(self, poses: np.ndarray, picture: Picture, pattern: Pattern) -> np.ndarray:
+        """For a round part, add the angles that only its fine detail can tell."""
+        if self._pivot is None or self.angles[0] == self.angles[1]:
+            return poses
+        pivots = np.hstack([*place(poses, *self._pivot[:, None]), np.zeros((len(poses), 2))])
+        places = poses[_different(pivots, np.arange(len(poses)), 4, 1)]
+        rings = self.rings(pattern, self._pivot_key)
+        turned = np.vstack([rings.best_turns(picture, pose, self.bounds[0]) for pose in places])
+        return np.vstack([poses, refine(picture, pattern, turned, self.bounds)[0]])
+
+    def _keep(self, poses: np.ndarray) -> None:
+        """Score poses exactly, and keep those that reach the threshold or beat the best so far."""
+        poses = np.vstack([self._on_the_grid(poses), poses])
+        costs = self._costs(poses)
+        limit = self.costs.min(initial=math.inf) if self.limit is None else self.limit
+        good = (costs <= limit) & (costs < math.inf)
+        self.poses, self.costs = np.vstack([self.poses, poses[good]]), np.append(self.costs, costs[good])
+        if self.limit is None and good.any():
+            self.bar = self._residual(self.costs.min())
+
+    def _on_the_grid(self, poses: np.ndarray) -> np.ndarray:
+        """For poses that all but lay pixel on pixel, those that do, so that exact copies show."""
+        exact = np.zeros_like(poses)
+        exact[:, ANGLE] = np.rint(poses[:, ANGLE] / (math.pi / 2)) * (math.pi / 2)
+        corner = np.column_stack(turn(*(np.array(self.shape[::-1]) - 1) / 2, exact[:, ANGLE]))
+        exact[:, :2] = np.rint(poses[:, :2] + corner) - corner
+        moves = np.abs(exact - poses) * [1, 1, self.whole.radius, self.whole.radius]
+        low, high = self.bounds.T
+        allowed = ((low - 1e-12 <= exact[:, 2:]) & (exact[:, 2:] <= high + 1e-12)).all(axis=1)
+        return exact[allowed & (moves.max(axis=1) < 0.1)]
+
+    def _costs(self, poses: np.ndarray) -> np.ndarray:
+        """The template's own score of each window, cut out upright at about its true size."""
+        costs, own = np.empty(len(poses)), self.sized(*self.shape[::-1])
+        sizes = np.rint(np.exp(poses[:, LOG_SCALE, None]) * self.shape).clip(1).astype(int)
+        for h, w in set(map(tuple, sizes.tolist())):
+            template, chosen = self.sized(w, h), np.flatnonzero((sizes == (h, w)).all(axis=1))
+            for some in np.array_split(chosen, 1 + len(chosen) * h * w // 2**20):
+                windows = upright_windows(self.image, poses[some], self.shape, (h, w))
+                costs[some] = self._window_costs(template, windows, poses[some])
+            costs[chosen] *= 1 if template.normalised else own.area / template.area
+        return costs
+
+    def _window_costs(self, template: Template, windows: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        inside = seen = ~np.isnan(windows[..., 0])
+        if self.known is not None:
+            seen = upright_windows(self.known[..., None].view(np.uint8), poses, self.shape, inside.shape[1:])[..., 0] > 0.5
+        whole = seen.all(axis=(1, 2))
+        costs = np.full(len(windows), math.inf)
+        costs[whole] = _stacked_costs(template, windows if whole.all() else windows[whole])
+        for k in np.flatnonzero(~whole):
+            if _share(template, inside[k]) >= _LEAST_INSIDE and _share(template, seen[k]) >= _LEAST_KNOWN:
+                rest = replace(template, weights=template.weights * seen[k])
+                [cost] = _stacked_costs(rest, np.where(seen[k, ..., None], windows[k], 0)[None])
+                costs[k] = cost * (1 if template.normalised else template.area / rest.area)
+        return costs
+
+    def matches(self, max_overlap: float) -> list[TurnedMatch]:
+        low, high = self.angles
+        start = (low + high) / 2 - 180
+        degrees = (np.degrees(self.poses[:, ANGLE]).round(10) - start) % 360 + start
+        degrees = degrees.clip(low, high)
+        # Of a symmetric part's equally good angles, the smallest turn is reported.
+        order = np.lexsort((*self.poses.T[:2], np.abs(degrees), self.costs))
+        if self.limit is None or len(order) < 2:
+            order = order[:1]
+        else:
+            order = order[distinct(self.poses[order], footprint(self.template.locator()), max_overlap)]
+        h, w = self.shape
+        scales, scores = np.exp(self.poses[:, LOG_SCALE]).tolist(), self.template.sign * self.costs
+        return [
+            TurnedMatch.around(self.poses[k, :2], (w * scales[k], h * scales[k]), float(degrees[k]), float(scores[k]))
+            for k in order
+        ]
+
+    def _greatest_reduction(self) -> float:
+        whole = self.whole
+        zoom = math.sqrt(whole.area / _LEAST_AREA) / _ZOOM_STEP
+        while zoom > _ZOOM_STEP:
+            small = self.blurred(zoom, BLUR * zoom)
+            varied = small.spread / small.area >= _LEAST_VARIANCE * whole.spread / whole.area
+            if small.area >= _LEAST_AREA and varied:
+                return zoom
+            zoom /= _ZOOM_STEP
+        return 1.0
+
+    def _level(self, zoom: float, scale: float) -> tuple[Picture, Pattern]:
+        """The image reduced by `zoom`, and the template as a copy of this scale looks in it."""
+        spacing = zoom / scale
+        sharp = spacing < 1 or (zoom == 1 and spacing < _ZOOM_STEP)
+        return self.picture(zoom), self.whole if sharp else self.blurred(spacing, BLUR * spacing)
+
+    @cached_property
+    def _coarse_pattern(self) -> Pattern:
+        return self._level(self.reduction, 1)[1]
+
+    @cached_property
+    def _pivot(self) -> np.ndarray | None:
+        return pivot(self._coarse_pattern)
+
+    @property
+    def _pivot_key(self):
+        return tuple(self._pivot)
+
+    def _step(self, pattern: Pattern) -> float:
+        """(2.7), which serves for log s too."""
+        return _STRIDE * pattern.spacing / max(pattern.radius, 4 * pattern.spacing)
+
+    def _residual(self, cost: float) -> float:
+        """Σ w (I − T)² of a match at full size that costs this much."""
+        if self.template.locator().normalised:
+            r = -cost if self.template.normalised else VISIBLE
+            return self.whole.spread * (1 / r**2 - 1) if r > LEAST_CORRELATION else math.inf
+        if self.template.method == "ssd":
+            return cost / self.unit**2
+        return (cost / self.unit) ** 2 / (self.whole.area * len(self.whole.T))
+
+
+def _possible_scales(image: np.ndarray, shape: tuple[int, ...], low: float, high: float) -> tuple[float, float]:
+    """The part of the range in which a copy is neither a speck nor too large at every angle."""
+    sides = image.shape[:2]
+    largest = min((min(sides) + 0.49) / min(shape), math.hypot(*sides) / max(shape))
+    if low > largest:
+        raise ValueError(
+            f"template has shape {shape}{f' at scale {low:g}' * (low != 1)} and does not fit in "
+            f"image, which has shape {sides}; give the image first and the smaller template second"
+        )
+    high = min(high, largest)
+    return max(low, min(high, 1, SMALLEST_SIDE / max(shape))), high
+
+
+def _different(poses: np.ndarray, costs: np.ndarray, pixel: float, radius: float) -> np.ndarray:
+    """Indices, best first, without those that have come within about a pixel of a better pose."""
+    order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < math.inf)]
+    cells = np.rint(poses[order] * [1, 1, radius, radius] / pixel).tolist()
+    first: dict[tuple, int] = {}
+    for k, cell in zip(order.tolist(), cells, strict=True):
+        first.setdefault(tuple(cell), k)
+    return np.array(list(first.values()), int)
+
+
+def _stacked_costs(template: Template, windows: np.ndarray) -> np.ndarray:
+    count, h, w, channels = windows.shape
+    if count == 0 or not template.usable:
+        return np.full(count, math.inf)
+    stack, xs, ys = windows.reshape(-1, w, channels), np.zeros(count, int), h * np.arange(count)
+    costs = template.sign * template.scores_at(stack, xs, ys)
+    return np.where(template.visible(stack, xs, ys), costs, math.inf)
+
+
+def _share(template: Template, seen: np.ndarray) -> float:
+    """How much of the template's area these pixels hold, or of its spread if that is less."""
+    weights, locator = template.weights * seen, template.locator()
+    spread = np.einsum("cij,cij,ij->", locator.deviations, locator.deviations, locator.weights * seen)
+    return min(weights.sum() / template.area, spread / locator.spread if locator.spread else 1)
