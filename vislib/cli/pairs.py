@@ -19,23 +19,38 @@ def match(
     scales: Annotated[
         str | None, typer.Option(metavar="LOW,HIGH", help="Search these multiples of the size.")
     ] = None,
+    angles: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LOW,HIGH",
+            help="Search these turns, in degrees clockwise: -180,180 is any. "
+            "Adds columns for the angle and the corners.",
+        ),
+    ] = None,
     picture: Picture = None,
 ) -> None:
     """Find a template in a picture, and print the matches as CSV, best first."""
     sizes: Any = None if scales is None else tuple(numbers(scales, "--scales", "LOW,HIGH"))
+    turns: Any = None if angles is None else tuple(numbers(angles, "--angles", "LOW,HIGH"))
     searched, wanted = vl.read_image(image), vl.read_image(template)
     check_outputs([image, template], picture)
-    matches = vl.find_template(searched, wanted, method, threshold=threshold, scales=sizes)
-    rows = [",".join(f"{value:.10g}" for value in (*box, score)) for box, score in matches]
+    matches = vl.find_template(searched, wanted, method, threshold=threshold, scales=sizes, angles=turns)
+    rows = ["x,y,width,height,score" + (",angle,x1,y1,x2,y2,x3,y3,x4,y4" if turns else "")]
+    for found in matches:
+        values = [*found.box, found.score]
+        if turns:
+            pose = [round(value, 3) + 0.0 for value in (*found.box, found.angle, *found.corners.flat)]
+            values = [*pose[:4], found.score, *pose[4:]]
+        rows.append(",".join(f"{value:.10g}" for value in values))
 
     def draw() -> None:
         if picture:
             vl.plot.image(searched, title=f"{method}: {len(matches)} found")
             for found in matches:
-                vl.plot.box(found.box, label=f"{found.score:.3g}")
+                vl.plot.matching.outline(found, label=f"{found.score:.3g}")
             save_figure(picture)
 
-    do_all(lambda: typer.echo("\n".join(["x,y,width,height,score", *rows])), draw)
+    do_all(lambda: typer.echo("\n".join(rows)), draw)
 
 
 def flow(

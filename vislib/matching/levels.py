@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vislib.matching._fast.reducing import reduce
+from vislib.matching.gaps import has_gaps
 from vislib.matching.icons import Outline
 from vislib.matching.poses import centred
 from vislib.matching.template import Template
@@ -24,7 +25,9 @@ ZNCC, OUTLINE, SSD, SAD = range(4)
 # The blur's σ, in a level's own pixels. With less, a copy between two pixels scores much worse.
 BLUR = 0.5
 # A blurred pixel counts in full if it is all template, and not at all if it is only this much.
-_LEAST_COVER = 0.75
+_LEAST_COVER = 0.9
+# At full size the rim is left out, if the rest has this share of the area and of the variance.
+_INNER_SHARE = 0.4
 # A correlation below this is as bad as none.
 LEAST_CORRELATION = 1e-3
 
@@ -78,6 +81,17 @@ class Pattern:
         planes = layers[:-2] / np.maximum(layers[-2], 1e-20)
         return Pattern(planes, layers[-2], layers[-1], spacing, self.kind)
 
+    def trimmed(self) -> Pattern:
+        """Without its outermost pixels, which the background enters when it is read between them."""
+        padded = np.pad(self.cover, 1)
+        sides = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+        cover = np.min([self.cover, *sides], axis=0)
+        if not cover.any():
+            return self
+        inner = Pattern(self.planes, self.given, cover, self.spacing, self.kind)
+        varied = inner.spread / inner.area >= _INNER_SHARE * self.spread / self.area
+        return inner if varied and inner.area >= _INNER_SHARE * self.area else self
+
     @cached_property
     def points(self) -> np.ndarray:
         """The x and y of the samples that count, in the template's pixels from its centre."""
@@ -107,23 +121,32 @@ class Pattern:
         """Σ w Jᵀ J."""
         return np.einsum("kcn,lcn->kl", self.jacobian * self.w, self.jacobian).astype(float)
 
+    @cached_property
+    def roughness(self) -> float:
+        """The squared differences between neighbours, on the rougher axis, over the spread."""
+        rises = (self._rises(axis)[0][:, self.counted] for axis in (1, 2))
+        return max(float((rise**2 * self.w).sum()) for rise in rises) / (self.spread or 1)
+
     def _slopes(self, axis: int) -> np.ndarray:
-        """The mean of the differences on either side, leaving out any to a hidden pixel."""
-        shown = (self.given > 0).ravel()
-        step, planes = self.given.shape[1] ** (2 - axis), self.planes.reshape(len(self.planes), -1)
-        pairs = np.zeros(shown.size + step, np.float32)
-        pairs[step:-step] = shown[step:] & shown[:-step]
-        if axis == 2:
-            pairs[:: self.given.shape[1]] = 0  # The end of one row is not beside the next's start.
-        rises = np.zeros((len(planes), len(pairs)), np.float32)
-        rises[:, step:-step] = (planes[:, step:] - planes[:, :-step]) * pairs[step:-step]
+        """The mean of the differences on either side."""
+        rises, pairs, step = self._rises(axis)
         runs = np.maximum(pairs[step:] + pairs[:-step], 1) * self.spacing
         return ((rises[:, step:] + rises[:, :-step]) / runs).take(self.counted, axis=1)
 
+    def _rises(self, axis: int) -> tuple[np.ndarray, np.ndarray, int]:
+        """Flat differences from the sample `step` before, and where neither of the two is hidden."""
+        shown, columns = (self.given > 0).ravel(), self.given.shape[1]
+        step, planes = columns if axis == 1 else 1, self.planes.reshape(len(self.planes), -1)
+        pairs = np.zeros(shown.size + step, np.float32)
+        pairs[step:-step] = shown[step:] & shown[:-step]
+        if axis == 2:
+            pairs[::columns] = 0  # The end of one row is not beside the start of the next.
+        rises = np.zeros((len(planes), len(pairs)), np.float32)
+        rises[:, step:-step] = (planes[:, step:] - planes[:, :-step]) * pairs[step:-step]
+        return rises, pairs, step
 
-def full_size(
-    image: np.ndarray, known: np.ndarray | None, template: Template
-) -> tuple[Picture, Pattern, float]:
+
+def full_size(image: np.ndarray, template: Template) -> tuple[Picture, Pattern, float]:
     """Both in single precision, near 0 and of modest size, and the unit of the pattern's values."""
     kinds = {"zncc": ZNCC, "ssd": SSD, "sad": SAD}
     kind = OUTLINE if isinstance(template, Outline) else kinds[template.method]
@@ -132,6 +155,9 @@ def full_size(
     values = (template.deviations * (template.weights > 0) / unit).astype(np.float32)
     weights, cover = template.weights.astype(np.float32), template.opacity.astype(np.float32)
 
+    known = np.empty((0, 0))
+    if has_gaps(image, template):
+        image, known = image[..., :-1], image[..., -1]
     planes, image_unit = np.moveaxis(image, 2, 0), unit
     if template.normalised:
         some = image[:: len(image) // 8 + 1, :: image.shape[1] // 8 + 1].reshape(-1, len(planes))
@@ -140,7 +166,6 @@ def full_size(
     real = np.result_type(image, np.float32)
     planes = np.subtract(planes, offset[:, None, None].astype(real), dtype=real, order="C")
     planes /= real.type(image_unit)
-    known = np.empty((0, 0)) if known is None else known
     middle = (image.shape[1] - 1) / 2, (image.shape[0] - 1) / 2
     picture = Picture(planes.astype(np.float32, copy=False), known.astype(np.float32), 1.0, middle)
     return picture, Pattern(values, weights, cover, 1.0, kind), unit

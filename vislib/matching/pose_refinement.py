@@ -23,7 +23,7 @@ from vislib.small_matrices import apply, invert
 # Steps end when no sample moves by this much of a pixel: on the way, and at full size.
 _ROUGH, _FINE, _MOST_STEPS = 0.1, 0.02, 10
 # Added to the Hessian's diagonal, as a share of its mean, so that an edge or a disc stays put.
-_DAMPING = 1e-3
+_DAMPING = 1e-4
 # The last pose is kept unless an earlier one had less than this share of its misfit.
 _CLEARLY_BETTER = 0.95
 # With less than this share of the template on known pixels, a pose is given up.

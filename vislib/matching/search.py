@@ -89,7 +89,7 @@ def find_template(
         from vislib.matching.turned_search import search_turns  # An upright search needs none of it.
 
         ranges = _as_angles(angles, checked), (1, 1) if scales is None else _as_scales(scales)
-        return [*search_turns(pixels, None, checked, *ranges, limit, max_overlap)]
+        return [*search_turns(pixels, checked, *ranges, limit, max_overlap)]
     if scales is not None:
         found = search_scales(pixels, checked, _as_scales(scales), limit, max_overlap)
         matches = [Match(box, checked.sign * cost) for cost, box in found]

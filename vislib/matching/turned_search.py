@@ -12,7 +12,6 @@ Section 2.7. Tanimoto, "Template matching in pyramids", 1981.
 """
 
 import math
-from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ import numpy as np
 
 from vislib.matching._fast.turned_maps import turned_minima
 from vislib.matching.footprints import distinct, footprint
+from vislib.matching.gaps import has_gaps
 from vislib.matching.icons import VISIBLE
 from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
 from vislib.matching.match import TurnedMatch
@@ -29,20 +29,27 @@ from vislib.matching.round_parts import Rings, pivot
 from vislib.matching.scale_search import SMALLEST_SIDE
 from vislib.matching.template import Template
 
-# A reduced template keeps at least this many pixels, and this share of its variance.
-_LEAST_AREA, _LEAST_VARIANCE = 56, 0.1
+# A reduced template keeps at least this many pixels.
+_LEAST_AREA = 56
+# It keeps enough of its variance, within this range, for a match's misfit to stay below this.
+_VARIANCE_RANGE, _WORST_MISFIT = (0.05, 0.4), 4
+# Blurred noise has a roughness of 1.3. Much more is a grating that the level would alias.
+_ROUGHEST = 2
 # The ratio between the reductions that are tried.
 _ZOOM_STEP = 1.15
 # From one rung of a ladder to the next, the furthest sample moves by this many pixels.
 _STRIDE = 1.3
 # The misfit that even a perfect copy may have on a reduced level, from aliasing and its rim.
 _MARGIN = 0.1
-# Proposals are followed this many at a time, best first, until so many in a row have failed.
-_PATIENCE = 200
+# Reading between a reduced level's pixels fades the pattern, and raises a misfit by up to this.
+_FADING = 1.25
+# Proposals are followed at least this many at a time, best first. An unblurred template
+# loses so much between two pixels that their order says less.
+_PATIENCE, _SHARP_PATIENCE = 200, 1000
+# A match that takes another's place is news if it has less than this share of that one's misfit.
+_NEWS = 0.9
 # This much of the template, and of its contrast, must lie in the picture.
 _LEAST_INSIDE = 0.75
-# This much of them must lie on pixels that are not missing.
-_LEAST_KNOWN = 0.5
 
 
 class _Rung(NamedTuple):
@@ -56,7 +63,6 @@ class _Rung(NamedTuple):
 
 def search_turns(
     image: np.ndarray,
-    known: np.ndarray | None,
     template: Template,
     angles: tuple[float, float],
     scales: tuple[float, float],
@@ -64,33 +70,38 @@ def search_turns(
     max_overlap: float,
 ) -> list[TurnedMatch]:
     """The distinct matches that cost at most `limit`, best first, or the best if it is None."""
-    search = _Search(image, known, template, angles, scales, limit)
-    rungs = [search.propose(scale) for scale in search.ladder_of_scales()]
-    for rung in sorted(rungs, key=lambda rung: rung.hopes[:1].sum()):
-        search.follow_proposals(rung)
-    return search.matches(max_overlap)
+    search = _Search(image, template, angles, scales, limit, max_overlap)
+    reduction = math.inf
+    # A poor best match may have a rival that only a finer level can show, so this may run twice.
+    while (safe := search.greatest_reduction()) < reduction:
+        reduction = search.reduction = safe
+        rungs = [search.propose(scale) for scale in search.ladder_of_scales()]
+        for rung in sorted(rungs, key=lambda rung: rung.hopes[:1].sum()):
+            search.follow_proposals(rung)
+    return search.matches()
 
 
 class _Search:
     def __init__(
         self,
         image: np.ndarray,
-        known: np.ndarray | None,
         template: Template,
         angles: tuple[float, float],
         scales: tuple[float, float],
         limit: float | None,
+        max_overlap: float,
     ) -> None:
-        self.image, self.known, self.template, self.limit = image, known, template, limit
-        self.shape, self.angles = template.weights.shape, angles
+        self.image, self.template, self.limit = image, template, limit
+        self.shape, self.angles, self.max_overlap = template.weights.shape, angles, max_overlap
         self.wraps = angles[1] - angles[0] >= 360
         turns = (-math.inf, math.inf) if self.wraps else np.radians(angles)
         self.bounds = np.array([turns, np.log(_possible_scales(image, self.shape, *scales))])
 
-        picture, self.whole, self.unit = full_size(image, known, template.locator())
+        picture, self.whole, self.unit = full_size(image, template.locator())
         self.picture, self.sized = cache(picture.reduced), cache(template.resized)
         self.blurred, self.rings = cache(self.whole.blurred), cache(Rings)
-        self.reduction = self._greatest_reduction()
+        self.sharp = self.whole.trimmed()
+        self.reduction = 1.0
 
         self.poses, self.costs = np.empty((0, 4)), np.empty(0)
         self.bar = math.inf if limit is None else self._residual(limit)
@@ -107,8 +118,8 @@ class _Search:
         finer = [2.0**k for k in range(int(math.log2(zoom)), 0, -1) if 2**k < zoom / 1.4]
         zooms = [zoom, *finer, 1.0] if zoom > 1 else [1.0]
         picture, pattern = self._level(zoom, scale)
-        dense = self.whole
-        if pattern is not self.whole:
+        dense = self.sharp
+        if pattern is not self.sharp:
             dense = self.blurred(max(pattern.spacing / 2, 1), BLUR * pattern.spacing)
 
         low, high = np.radians(self.angles)
@@ -121,20 +132,39 @@ class _Search:
         halves[LOG_SCALE] *= bool(np.ptp(self.bounds[1]))
         slack = 2 * pattern.hessian.diagonal() @ np.square(halves) + _MARGIN * pattern.spread
 
-        bar = self.bar / pattern.spacing**2 + slack
+        bar = _FADING * self.bar / pattern.spacing**2 + slack
         table = turned_minima(picture, pattern, dense, zoom / scale, angles, self.wraps, bar)
         table = table[np.argsort(table[:, 3], kind="stable")]
-        hopes = (table[:, 3] - slack) * pattern.spacing**2
+        hopes = (table[:, 3] - slack) * pattern.spacing**2 / _FADING
         table[:, LOG_SCALE] = math.log(scale)
         return _Rung(scale, zooms, table, hopes)
 
     def follow_proposals(self, rung: _Rung) -> None:
-        for start in range(0, len(rung.poses), _PATIENCE):
-            batch = slice(start, start + _PATIENCE)
-            before = len(self.costs)
+        """Follow them in growing batches, until a batch brings nothing new."""
+        start, least = 0, _PATIENCE if len(rung.zooms) > 1 else _SHARP_PATIENCE
+        while start < len(rung.poses) and rung.hopes[start] <= self.bar:
+            batch, before = slice(start, start + max(least, start // 2)), len(self.costs)
             self._follow(rung.poses[batch][rung.hopes[batch] <= self.bar], rung.scale, rung.zooms)
-            if len(self.costs) == before and (before or self.limit is not None):
+            if not self._has_news(before):
                 return
+            start = batch.stop
+
+    def _has_news(self, before: int) -> bool:
+        """Whether a match after the first `before` is in a new place, or clearly the best in its own."""
+        if before == 0 or before == len(self.costs):
+            return before < len(self.costs) or (self.limit is None and before == 0)
+        residuals = np.array([*map(self._residual, self.costs.tolist())])
+        residuals[:before] *= _NEWS
+        return bool((self._winners(np.argsort(residuals, kind="stable")) >= before).any())
+
+    def _winners(self, order: np.ndarray) -> np.ndarray:
+        if self.limit is None or len(order) < 2:
+            return order[:1]
+        return order[distinct(self.poses[order], self._footprint, self.max_overlap)]
+
+    @cached_property
+    def _footprint(self) -> np.ndarray:
+        return footprint(self.template.locator())
 
     def _follow(self, poses: np.ndarray, scale: float, zooms: list[float]) -> None:
         """Refine on the first of these levels, and pass on whatever may still reach the bar."""
@@ -145,6 +175,7 @@ class _Search:
         order = _different(poses, residuals, picture.zoom, pattern.radius * scale)
         poses = poses[order]
         hopes = (residuals[order] - _MARGIN * pattern.spread) * pattern.spacing**2
+        hopes /= _FADING if len(zooms) > 1 else 1
         # When only the best is wanted, the leader goes first, and sets the bar for the rest.
         for group in [slice(1), slice(1, None)] if self.limit is None else [slice(None)]:
             hopeful = poses[group][hopes[group] <= self.bar]
@@ -192,49 +223,38 @@ class _Search:
             template, chosen = self.sized(w, h), np.flatnonzero((sizes == (h, w)).all(axis=1))
             for some in np.array_split(chosen, 1 + len(chosen) * h * w // 2**20):
                 windows = upright_windows(self.image, poses[some], self.shape, (h, w))
-                costs[some] = self._window_costs(template, windows, poses[some])
+                costs[some] = _window_costs(template, windows)
             costs[chosen] *= 1 if template.normalised else own.area / template.area
         return costs
 
-    def _window_costs(self, template: Template, windows: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        inside = seen = ~np.isnan(windows[..., 0])
-        if self.known is not None:
-            seen = upright_windows(self.known[..., None].view(np.uint8), poses, self.shape, inside.shape[1:])[..., 0] > 0.5
-        whole = seen.all(axis=(1, 2))
-        costs = np.full(len(windows), math.inf)
-        costs[whole] = _stacked_costs(template, windows if whole.all() else windows[whole])
-        for k in np.flatnonzero(~whole):
-            if _share(template, inside[k]) >= _LEAST_INSIDE and _share(template, seen[k]) >= _LEAST_KNOWN:
-                rest = replace(template, weights=template.weights * seen[k])
-                [cost] = _stacked_costs(rest, np.where(seen[k, ..., None], windows[k], 0)[None])
-                costs[k] = cost * (1 if template.normalised else template.area / rest.area)
-        return costs
-
-    def matches(self, max_overlap: float) -> list[TurnedMatch]:
+    def matches(self) -> list[TurnedMatch]:
         low, high = self.angles
+        if self.limit is None and len(self.costs) == 0:  # A plain picture has no optimum to follow.
+            middle = *self.picture(1.0).middle, math.radians(low + high) / 2, self.bounds[1, 0]
+            self._keep(np.array([middle]))
         start = (low + high) / 2 - 180
         degrees = (np.degrees(self.poses[:, ANGLE]).round(10) - start) % 360 + start
         degrees = degrees.clip(low, high)
         # Of a symmetric part's equally good angles, the smallest turn is reported.
         order = np.lexsort((*self.poses.T[:2], np.abs(degrees), self.costs))
-        if self.limit is None or len(order) < 2:
-            order = order[:1]
-        else:
-            order = order[distinct(self.poses[order], footprint(self.template.locator()), max_overlap)]
         h, w = self.shape
         scales, scores = np.exp(self.poses[:, LOG_SCALE]).tolist(), self.template.sign * self.costs
         return [
             TurnedMatch.around(self.poses[k, :2], (w * scales[k], h * scales[k]), float(degrees[k]), float(scores[k]))
-            for k in order
+            for k in self._winners(order)
         ]
 
-    def _greatest_reduction(self) -> float:
-        whole = self.whole
+    def greatest_reduction(self) -> float:
+        """The poorer a match may be, the more of the template's variance must be left to show it."""
+        whole, misfit = self.whole, self.bar / (self.whole.spread or 1)
+        if self.limit is None and len(self.costs) == 0:
+            misfit = 0
+        least = np.clip(misfit / _WORST_MISFIT, *_VARIANCE_RANGE) * whole.spread / whole.area
         zoom = math.sqrt(whole.area / _LEAST_AREA) / _ZOOM_STEP
         while zoom > _ZOOM_STEP:
             small = self.blurred(zoom, BLUR * zoom)
-            varied = small.spread / small.area >= _LEAST_VARIANCE * whole.spread / whole.area
-            if small.area >= _LEAST_AREA and varied:
+            varied = small.spread / small.area >= least
+            if small.area >= _LEAST_AREA and varied and small.roughness <= _ROUGHEST:
                 return zoom
             zoom /= _ZOOM_STEP
         return 1.0
@@ -243,9 +263,9 @@ class _Search:
         """The image reduced by `zoom`, and the template as a copy of this scale looks in it."""
         spacing = zoom / scale
         sharp = spacing < 1 or (zoom == 1 and spacing < _ZOOM_STEP)
-        return self.picture(zoom), self.whole if sharp else self.blurred(spacing, BLUR * spacing)
+        return self.picture(zoom), self.sharp if sharp else self.blurred(spacing, BLUR * spacing)
 
-    @cached_property
+    @property
     def _coarse_pattern(self) -> Pattern:
         return self._level(self.reduction, 1)[1]
 
@@ -287,24 +307,40 @@ def _possible_scales(image: np.ndarray, shape: tuple[int, ...], low: float, high
 def _different(poses: np.ndarray, costs: np.ndarray, pixel: float, radius: float) -> np.ndarray:
     """Indices, best first, without those that have come within about a pixel of a better pose."""
     order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < math.inf)]
-    cells = np.rint(poses[order] * [1, 1, radius, radius] / pixel).tolist()
-    first: dict[tuple, int] = {}
-    for k, cell in zip(order.tolist(), cells, strict=True):
-        first.setdefault(tuple(cell), k)
-    return np.array(list(first.values()), int)
+    cells = np.rint(poses[order] * [1, 1, radius, radius] / pixel)
+    by_cell = np.lexsort(cells.T)  # It keeps the order within each cell.
+    repeats = np.zeros(len(order), bool)
+    repeats[by_cell[1:]] = (cells[by_cell[1:]] == cells[by_cell[:-1]]).all(axis=1)
+    return order[~repeats]
+
+
+def _window_costs(template: Template, windows: np.ndarray) -> np.ndarray:
+    """What lies outside the picture is a gap, as a masked pixel is."""
+    (count, h, w, _), outside = windows.shape, np.isnan(windows[..., 0])
+    if not template.usable:
+        return np.full(count, math.inf)
+    cut = np.flatnonzero(outside.any(axis=(1, 2)))
+    windows[cut] = np.nan_to_num(windows[cut])
+    costs = _stacked_costs(template, windows)
+    costs[cut] = math.inf
+    if cut := [k for k in cut if _share(template, ~outside[k]) >= _LEAST_INSIDE]:
+        gappy = windows[cut]
+        if not has_gaps(windows[0], template):
+            gappy = np.concatenate([gappy, ~outside[cut, ..., None]], axis=3)
+        costs[cut] = _stacked_costs(template, gappy)
+    return costs
 
 
 def _stacked_costs(template: Template, windows: np.ndarray) -> np.ndarray:
-    count, h, w, channels = windows.shape
-    if count == 0 or not template.usable:
-        return np.full(count, math.inf)
-    stack, xs, ys = windows.reshape(-1, w, channels), np.zeros(count, int), h * np.arange(count)
+    count, h, w, _ = windows.shape
+    stack, xs, ys = windows.reshape(count * h, w, -1), np.zeros(count, int), h * np.arange(count)
     costs = template.sign * template.scores_at(stack, xs, ys)
     return np.where(template.visible(stack, xs, ys), costs, math.inf)
 
 
-def _share(template: Template, seen: np.ndarray) -> float:
+def _share(template: Template, inside: np.ndarray) -> float:
     """How much of the template's area these pixels hold, or of its spread if that is less."""
-    weights, locator = template.weights * seen, template.locator()
-    spread = np.einsum("cij,cij,ij->", locator.deviations, locator.deviations, locator.weights * seen)
-    return min(weights.sum() / template.area, spread / locator.spread if locator.spread else 1)
+    own = template.locator()
+    spread = np.einsum("cij,cij,ij->", own.deviations, own.deviations, own.weights * inside)
+    area = (template.weights * inside).sum() / template.area
+    return min(area, spread / own.spread if own.spread else 1)

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Arc, Rectangle
+from matplotlib.patches import Arc, Polygon, Rectangle
 from numpy.typing import ArrayLike
 
 from vislib.arguments import one_of
 from vislib.image.checks import as_image, require_same_shape
 from vislib.matching import METHODS, Match
+from vislib.matching.match import TurnedMatch
 from vislib.plot import diagrams, pictures
 from vislib.plot.figures import current, panels
-from vislib.plot.style import BLUE, GREEN, GREY, ORANGE, RED, SKY
+from vislib.plot.style import BLUE, GREEN, GREY, ORANGE, RED, SKY, halo
 
 NAMES = {"ssd": "SSD", "sad": "SAD", "ccorr": "cross-correlation", "zncc": "ZNCC"}
 _MINIMISED = ("ssd", "sad")
@@ -29,9 +30,21 @@ def matches(
 ) -> Axes:
     """Outline each match, with its score, on `image`, or on what is already drawn if it is None."""
     ax = current(ax) if image is None else pictures.image(image, ax=ax, title=title)
-    for box, score in found:
+    for match in found:
+        _, score = match
         label = f"{score:.2f}" if abs(score) < 100 else f"{score:,.0f}"
-        pictures.box(box, ax=ax, colour=colour, label=label if scores else "")
+        outline(match, ax=ax, colour=colour, label=label if scores else "")
+    return ax
+
+
+def outline(match: Match, *, ax: Axes | None = None, colour: str = SKY, label: str = "") -> Axes:
+    """Outline one match. A turned one has a dot, and its label, at the template's top left."""
+    if not isinstance(match, TurnedMatch):
+        return pictures.box(match[0], ax=ax, colour=colour, label=label)
+    ax, corners = current(ax), match.corners
+    ax.add_artist(Polygon(corners, fill=False, color=colour, linewidth=1.8, path_effects=halo(1.8)))
+    pictures.points(corners[0], ax=ax, colour=colour)
+    pictures.tag(label, corners[0], ax=ax, colour=colour)
     return ax
 
 

@@ -91,10 +91,15 @@ def box(
     outline = Rectangle((x - 0.5, y - 0.5), width, height, fill=False, color=colour, linewidth=1.8)
     outline.set(linestyle="--" if dashed else "-", path_effects=halo(1.8))
     ax.add_artist(outline)
-    if label:
-        tag = ax.annotate(label, (x - 0.5, y - 0.5), (2, 4), textcoords="offset points", size=8.5)
-        tag.set(bbox={"fc": colour, "ec": "none", "pad": 1.5}, parse_math=False, in_layout=False)
+    tag(label, (x - 0.5, y - 0.5), ax=ax, colour=colour)
     return ax
+
+
+def tag(label: str, corner: ArrayLike, *, ax: Axes, colour: str) -> None:
+    """Write a label, if there is one, just above a corner of an outline."""
+    if label:
+        text = ax.annotate(label, tuple(np.ravel(corner)), (2, 4), textcoords="offset points", size=8.5)
+        text.set(bbox={"fc": colour, "ec": "none", "pad": 1.5}, parse_math=False, in_layout=False)
 
 
 def points(
