@@ -1,4 +1,4 @@
-"""Template search as OpenCV's users write it: a map, loops over scales and angles, and duplicate suppression."""
+"""Template search as OpenCV's users write it: loops over scales and angles, and suppression."""
 
 from itertools import product
 

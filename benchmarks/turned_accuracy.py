@@ -105,9 +105,13 @@ def opencv(trial: Trial) -> np.ndarray:
 def errors(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The distance and the angle to its match, for each copy that has one."""
     apart = found[None, :, :3] - truth[:, None]
-    both = np.dstack([np.hypot(apart[..., 0], apart[..., 1]), abs((apart[..., 2] + 180) % 360 - 180)])
+    both = np.dstack(
+        [np.hypot(apart[..., 0], apart[..., 1]), abs((apart[..., 2] + 180) % 360 - 180)]
+    )
     right = (both <= (NEAR, NEARLY)).all(axis=2)
-    return np.reshape([row[ok][0] for row, ok in zip(both, right, strict=True) if ok.any()], (-1, 2))
+    return np.reshape(
+        [row[ok][0] for row, ok in zip(both, right, strict=True) if ok.any()], (-1, 2)
+    )
 
 
 def main() -> None:

@@ -32,6 +32,10 @@ def run():
     found["every match"] = [
         m.box for m in vl.find_template(grey, grey[20:26, 20:26], threshold=0.5)
     ]
+    holed = np.ma.masked_array(grey[8:30, 8:32], np.eye(22, 24, dtype=bool))
+    for name, image, method in ("whole", holed.data, "zncc"), ("holed", holed, "sad"):
+        (turned,) = vl.find_template(image, grey[13:25, 14:27], method, angles=(-10, 12))
+        found[f"turned {name}"] = [*turned.box, turned.score, turned.angle]
     found["hues"] = vl.density.hue_bins(colour)
     found["moments"] = vl.density.moments(grey)
     found["modes"] = vl.density.find_modes([1, 2, 7, 8, 9], bandwidth=3).positions

@@ -85,6 +85,22 @@ def test_match(run):
     assert run("match", "page.png", "$part$.png", "--picture", "page.png")[0] == 1
 
 
+def test_match_at_any_angle(run):
+    page = vl.data.photo("astronaut")[::2, ::2]
+    Image.fromarray(np.rot90(page, -1)).save("page.png")
+    Image.fromarray(page[34:74, 90:138]).save("part.png")
+    status, out, _ = run(
+        "match", "page.png", "part.png", "--angles", "-180,180", "--picture", "a.png"
+    )
+    assert status == 0
+    assert out.splitlines() == [
+        "x,y,width,height,score,angle,x1,y1,x2,y2,x3,y3,x4,y4",
+        "182,90,40,48,1,90,221.5,89.5,221.5,137.5,181.5,137.5,181.5,89.5",
+    ]
+    assert vl.read_image("a.png").std() > 20
+    assert run("match", "page.png", "part.png", "--angles", "90")[0] == 2
+
+
 def test_flow(run):
     pair = vl.data.shifted_pair(vl.data.texture(), (3, -2))
     for name, picture in zip(("a.tif", "b.tif"), pair, strict=True):

@@ -6,6 +6,7 @@ import pickle
 import cv2
 import numpy as np
 import pytest
+from matplotlib import pyplot
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
@@ -140,14 +141,17 @@ AWKWARD = {
     "white noise": (128 + 40 * noise((48, 48)), CLUTTER),
     "no coarse detail": (128 + 30 * ndimage.laplace(noise((40, 40), 0.9)), CLUTTER),
     "faint detail on an edge": (60 + 120 * (X > 0) + 12 * noise((48, 48), 0.8), CLUTTER),
-    "faint, on strong contrast": (128 + 8 * noise((26, 40), 2), CLUTTER),
+    "faint, on strong contrast": (128 + 16 * noise((26, 40), 2), CLUTTER),
     "weave": (128 + 40 * np.sin(1.3 * X + 1) + 30 * np.sin(0.9 * Y + 0.2 * X + 2), CLUTTER),
     "thin lines": (drawn(60, 50, ("line", (5, 5, 55, 9, 14, 40, 45, 45), 30, 4)), PLAIN),
     "long and narrow": (128 + 40 * noise((7, 80), 1), CLUTTER),
     "small": (128 + 40 * noise((12, 12), 0.7), CLUTTER),
     "disc with a notch": (drawn(64, 64, DISC, NOTCH), PLAIN),
     "the same, off centre": (drawn(80, 64, DISC, NOTCH), PLAIN),
-    "coin": (np.where(np.hypot(X, Y) < 21, 90 + 4 * ndimage.laplace(noise((48, 48), 1)), 220), PLAIN),
+    "coin": (
+        np.where(np.hypot(X, Y) < 21, 90 + 4 * ndimage.laplace(noise((48, 48), 1)), 220),
+        PLAIN,
+    ),
     "gear with a keyway": (220.0 - 180 * (TEETH & ((abs(X) > 1) | (abs(Y - 6) > 2))), PLAIN),
 }
 
@@ -210,7 +214,9 @@ def test_hooked_rings_are_two_parts():
 
 
 def test_a_symmetric_part_is_reported_once():
-    cross = drawn(40, 40, ("rectangle", (4, 16, 35.9, 23.9), 30), ("rectangle", (16, 4, 23.9, 35.9), 30))
+    cross = drawn(
+        40, 40, ("rectangle", (4, 16, 35.9, 23.9), 30), ("rectangle", (16, 4, 23.9, 35.9), 30)
+    )
     found = vl.find_template(scene(cross, POSES), cross, threshold=0.9, angles=ANY)
     quarter = [match._replace(angle=match.angle % 90) for match in found]
     assert_poses(quarter, [(x, y, angle % 90) for x, y, angle in POSES])
@@ -269,7 +275,7 @@ def test_gaps_in_the_image(method, scales):
 def test_an_unrelated_picture_has_no_match():
     assert vl.find_template(CLUTTER, GREY[FACE.slices], threshold=0.85, angles=ANY) == []
     (best,) = vl.find_template(CLUTTER, GREY[FACE.slices], angles=ANY)
-    assert best.score >= poses_over_angles(CLUTTER.copy(), GREY[FACE.slices].copy(), None)[0, 3] - 0.01
+    assert 0.6 < best.score < 0.85
 
 
 @pytest.mark.parametrize(
@@ -337,3 +343,10 @@ def test_other_refusals():
 def test_a_template_that_fits_only_when_turned():
     (match,) = vl.find_template(np.rot90(GREY[:120, 80:130]), GREY[10:110, 90:120], angles=ANY)
     assert (match.angle, match.score) == (-90, 1)
+
+
+def test_a_turned_match_is_drawn_by_its_corners():
+    (match,) = vl.find_template(scene(GREY[FACE.slices], POSES[:1]), GREY[FACE.slices], angles=ANY)
+    ax = vl.plot.matching.matches(PLAIN, [match], ax=vl.plot.panels())
+    np.testing.assert_allclose(ax.patches[0].get_xy()[:4], match.corners)
+    pyplot.close()

@@ -34,12 +34,16 @@ def match(
     turns: Any = None if angles is None else tuple(numbers(angles, "--angles", "LOW,HIGH"))
     searched, wanted = vl.read_image(image), vl.read_image(template)
     check_outputs([image, template], picture)
-    matches = vl.find_template(searched, wanted, method, threshold=threshold, scales=sizes, angles=turns)
+    matches = vl.find_template(
+        searched, wanted, method, threshold=threshold, scales=sizes, angles=turns
+    )
     rows = ["x,y,width,height,score" + (",angle,x1,y1,x2,y2,x3,y3,x4,y4" if turns else "")]
     for found in matches:
         values = [*found.box, found.score]
         if turns:
-            pose = [round(value, 3) + 0.0 for value in (*found.box, found.angle, *found.corners.flat)]
+            pose = [
+                round(value, 3) + 0.0 for value in (*found.box, found.angle, *found.corners.flat)
+            ]
             values = [*pose[:4], found.score, *pose[4:]]
         rows.append(",".join(f"{value:.10g}" for value in values))
 

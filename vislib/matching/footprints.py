@@ -35,7 +35,9 @@ def footprint(template: Template) -> np.ndarray:
     colours = np.sort(planes[:, border], axis=1)
     contrast = ((planes - colours[:, colours.shape[1] // 2, None, None]) ** 2).sum(axis=0) * shown
     part = contrast > _GROUND**2 * contrast.max()
-    plain = part[border].mean() < 1 - _PLAIN and (contrast * part).sum() > _CONTRAST * contrast.sum()
+    plain = (
+        part[border].mean() < 1 - _PLAIN and (contrast * part).sum() > _CONTRAST * contrast.sum()
+    )
     return part if plain else shown
 
 

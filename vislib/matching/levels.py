@@ -56,7 +56,7 @@ class Picture(NamedTuple):
 
 
 class Pattern:
-    """The template's `planes` ``(C, h, w)`` and `weights`, sampled every `spacing` of its pixels."""
+    """The template's `planes` ``(C, h, w)`` and `weights`, every `spacing` of its pixels."""
 
     def __init__(
         self, planes: np.ndarray, weights: np.ndarray, cover: np.ndarray, spacing: float, kind: int
@@ -82,7 +82,7 @@ class Pattern:
         return Pattern(planes, layers[-2], layers[-1], spacing, self.kind)
 
     def trimmed(self) -> Pattern:
-        """Without its outermost pixels, which the background enters when it is read between them."""
+        """Without its outermost pixels, which take in background when they are read turned."""
         padded = np.pad(self.cover, 1)
         sides = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
         cover = np.min([self.cover, *sides], axis=0)
@@ -134,7 +134,7 @@ class Pattern:
         return ((rises[:, step:] + rises[:, :-step]) / runs).take(self.counted, axis=1)
 
     def _rises(self, axis: int) -> tuple[np.ndarray, np.ndarray, int]:
-        """Flat differences from the sample `step` before, and where neither of the two is hidden."""
+        """Flat differences from the sample `step` before, and where both of the two are shown."""
         shown, columns = (self.given > 0).ravel(), self.given.shape[1]
         step, planes = columns if axis == 1 else 1, self.planes.reshape(len(self.planes), -1)
         pairs = np.zeros(shown.size + step, np.float32)

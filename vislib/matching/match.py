@@ -70,7 +70,9 @@ class TurnedMatch(Match):
         return *self, self.angle, self.size
 
     def __eq__(self, other: object) -> bool:
-        return tuple.__eq__(self, other) is True and self.angle == getattr(other, "angle", self.angle)
+        return tuple.__eq__(self, other) is True and self.angle == getattr(
+            other, "angle", self.angle
+        )
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -82,4 +84,5 @@ class TurnedMatch(Match):
 
 
 def _outline(size: tuple[float, float], degrees: float) -> np.ndarray:
-    return np.column_stack(turn(*(_CORNERS * size).T, np.radians(degrees)))
+    x, y = (_CORNERS * size).T
+    return np.column_stack(turn(x, y, np.radians(degrees)))

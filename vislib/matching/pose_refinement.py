@@ -119,7 +119,7 @@ def _weighted_dot(a: np.ndarray, b: np.ndarray, w: np.ndarray) -> float:
     for c in range(len(a)):
         for n in range(len(w)):
             total += w[n] * a[c, n] * b[c, n]
-    return total
+    return np.float64(total)
 
 
 @inlined
@@ -175,7 +175,7 @@ def _subtract(
     I: np.ndarray, T: np.ndarray, w: np.ndarray, kind: int, spread: float, seen: float
 ) -> float:
     """Turn I into I − T, and return Σ w (I − T)² as if the whole template were in sight."""
-    if kind != SSD and kind != SAD:
+    if kind not in (SSD, SAD):
         return spread * _subtract_normalised(I, T, w, kind == OUTLINE)
     squares = sizes = np.float32(0)
     for c in range(len(T)):
@@ -183,13 +183,13 @@ def _subtract(
             I[c, n] = e = I[c, n] - T[c, n]
             squares, sizes = squares + w[n] * e * e, sizes + w[n] * abs(e)
     if kind == SSD:
-        return squares / seen
+        return np.float64(squares) / seen
     # SAD forgives outliers, so no difference may pull harder than the mean one.
     usual = np.float32(sizes / (_total(w) * len(T)))
     for c in range(len(T)):
         for n in range(len(w)):
             I[c, n] = min(max(I[c, n], -usual), usual)
-    return usual * sizes / seen
+    return np.float64(usual * sizes) / seen
 
 
 @inlined
@@ -208,8 +208,8 @@ def _subtract_normalised(I: np.ndarray, T: np.ndarray, w: np.ndarray, outline: b
             I[c, n] -= mean
             t, i = T[c, n] - means[c], I[c, n]
             tt, ii, ti = tt + w[n] * t * t, ii + w[n] * i * i, ti + w[n] * t * i
-        products[c], TT, II = ti, TT + tt, II + ii
-        TI += len(T) * np.float64(ti) ** 2 if outline else ti
+        products[c], TT, II = ti, TT + np.float64(tt), II + np.float64(ii)
+        TI += len(T) * products[c] ** 2 if outline else products[c]
     TI = math.sqrt(TI) if outline else TI
     r = TI / math.sqrt(TT * II) if TI > 0 and TT * II > 0 else 0.0
     for c in range(len(T)):

@@ -14,6 +14,8 @@ import numpy as np
 from vislib.compiled import compiled, inlined
 
 X, Y, ANGLE, LOG_SCALE = range(4)
+# Refinement brings an exact copy well within this many pixels of its place.
+_NEAR_THE_GRID = 0.1
 
 
 def turn(x: Any, y: Any, angle: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -32,6 +34,21 @@ def place(poses: np.ndarray, x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
 def centred(count: int, spacing: float = 1.0) -> np.ndarray:
     """The positions of evenly spaced samples, measured from their middle."""
     return (np.arange(count) - (count - 1) / 2) * spacing
+
+
+def on_the_grid(poses: np.ndarray, size: tuple[int, ...], bounds: np.ndarray) -> np.ndarray:
+    """For poses that all but lay pixel on pixel, those that do, so that an exact copy shows.
+
+    `size` is the template's ``(h, w)``, and `bounds` has the lowest and highest θ and log s.
+    """
+    exact, (h, w) = np.zeros_like(poses), size
+    exact[:, ANGLE] = np.rint(poses[:, ANGLE] / (math.pi / 2)) * (math.pi / 2)
+    corner = np.column_stack(turn((w - 1) / 2, (h - 1) / 2, exact[:, ANGLE]))
+    exact[:, :2] = np.rint(poses[:, :2] + corner) - corner
+    radius = math.hypot(h, w) / 2
+    near = (np.abs(exact - poses) * [1, 1, radius, radius] < _NEAR_THE_GRID).all(axis=1)
+    allowed = np.abs(exact[:, ANGLE:].clip(*bounds.T) - exact[:, ANGLE:]) < 1e-12
+    return exact[near & allowed.all(axis=1)]
 
 
 def upright_windows(
@@ -54,7 +71,12 @@ def upright_windows(
 def _cubic_weights(t: float) -> tuple[float, float, float, float]:
     """The shares of four pixels in a row, at `t` of the way from the second to the third."""
     u = 1 - t
-    return -0.5 * t * u * u, 1 + t * t * (1.5 * t - 2.5), 1 + u * u * (1.5 * u - 2.5), -0.5 * u * t * t
+    return (
+        -0.5 * t * u * u,
+        1 + t * t * (1.5 * t - 2.5),
+        1 + u * u * (1.5 * u - 2.5),
+        -0.5 * u * t * t,
+    )
 
 
 @compiled

@@ -86,7 +86,9 @@ def find_template(
     max_overlap = number(max_overlap, "max_overlap", at_least=0, at_most=1)
     limit = None if threshold is None else checked.sign * _as_threshold(threshold, checked)
     if angles is not None:
-        from vislib.matching.turned_search import search_turns  # An upright search needs none of it.
+        from vislib.matching.turned_search import (
+            search_turns,
+        )  # often not needed
 
         ranges = _as_angles(angles, checked), (1, 1) if scales is None else _as_scales(scales)
         return [*search_turns(pixels, checked, *ranges, limit, max_overlap)]

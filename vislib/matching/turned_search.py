@@ -19,15 +19,15 @@ import numpy as np
 
 from vislib.matching._fast.turned_maps import turned_minima
 from vislib.matching.footprints import distinct, footprint
-from vislib.matching.gaps import has_gaps
 from vislib.matching.icons import VISIBLE
 from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
 from vislib.matching.match import TurnedMatch
 from vislib.matching.pose_refinement import refine
-from vislib.matching.poses import ANGLE, LOG_SCALE, place, turn, upright_windows
+from vislib.matching.poses import ANGLE, LOG_SCALE, on_the_grid, place
 from vislib.matching.round_parts import Rings, pivot
 from vislib.matching.scale_search import SMALLEST_SIDE
 from vislib.matching.template import Template
+from vislib.matching.turned_scores import PoseScorer
 
 # A reduced template keeps at least this many pixels.
 _LEAST_AREA = 56
@@ -48,8 +48,10 @@ _FADING = 1.25
 _PATIENCE, _SHARP_PATIENCE = 200, 1000
 # A match that takes another's place is news if it has less than this share of that one's misfit.
 _NEWS = 0.9
-# This much of the template, and of its contrast, must lie in the picture.
-_LEAST_INSIDE = 0.75
+# Poses of a round part whose pivots are within about this many pixels are one place.
+_SAME_PIVOT = 4
+# A speck's angle and size are still tried as finely as if it had this radius.
+_LEAST_RADIUS = 4
 
 
 class _Rung(NamedTuple):
@@ -91,15 +93,15 @@ class _Search:
         limit: float | None,
         max_overlap: float,
     ) -> None:
-        self.image, self.template, self.limit = image, template, limit
+        self.template, self.limit, self.scorer = template, limit, PoseScorer(image, template)
         self.shape, self.angles, self.max_overlap = template.weights.shape, angles, max_overlap
         self.wraps = angles[1] - angles[0] >= 360
         turns = (-math.inf, math.inf) if self.wraps else np.radians(angles)
         self.bounds = np.array([turns, np.log(_possible_scales(image, self.shape, *scales))])
 
         picture, self.whole, self.unit = full_size(image, template.locator())
-        self.picture, self.sized = cache(picture.reduced), cache(template.resized)
-        self.blurred, self.rings = cache(self.whole.blurred), cache(Rings)
+        self.picture, self.blurred = cache(picture.reduced), cache(self.whole.blurred)
+        self.rings = cache(Rings)
         self.sharp = self.whole.trimmed()
         self.reduction = 1.0
 
@@ -107,7 +109,7 @@ class _Search:
         self.bar = math.inf if limit is None else self._residual(limit)
 
     def ladder_of_scales(self) -> list[float]:
-        """Sizes in the middles of equal steps, none of which moves a sample by much over a pixel."""
+        """Sizes in the middles of equal steps, each of which moves a sample by about a pixel."""
         low, high = self.bounds[1]
         count = max(math.ceil((high - low) / self._step(self._coarse_pattern)), 1)
         return np.exp(low + (np.arange(count) + 0.5) * (high - low) / count).tolist()
@@ -115,7 +117,8 @@ class _Search:
     def propose(self, scale: float) -> _Rung:
         """Try every place and angle on the coarsest level, and keep the local optima."""
         zoom = self.reduction * scale if self.reduction * scale > _ZOOM_STEP else 1.0
-        finer = [2.0**k for k in range(int(math.log2(zoom)), 0, -1) if 2**k < zoom / 1.4]
+        # Powers of two serve every rung. One that is nearly as coarse would add nothing.
+        finer = [2.0**k for k in range(int(math.log2(zoom)), 0, -1) if 2**k < zoom / 2**0.5]
         zooms = [zoom, *finer, 1.0] if zoom > 1 else [1.0]
         picture, pattern = self._level(zoom, scale)
         dense = self.sharp
@@ -125,7 +128,7 @@ class _Search:
         low, high = np.radians(self.angles)
         span = min(high - low, 2 * math.pi)
         count = max(math.ceil(span / self._step(pattern)), 1)
-        count += -count % 4 if self.wraps else 0
+        count += -count % 4 if self.wraps else 0  # Upright copies are the commonest.
         angles = np.arange(count) * span / count + (0 if self.wraps else low + span / count / 2)
         # What it costs a perfect copy to lie between two pixels, two angles and two sizes.
         halves = [pattern.spacing / 2] * 2 + [span / count / 2, self._step(pattern) / 2]
@@ -150,7 +153,7 @@ class _Search:
             start = batch.stop
 
     def _has_news(self, before: int) -> bool:
-        """Whether a match after the first `before` is in a new place, or clearly the best in its own."""
+        """Whether a match after the first `before` is in a new place, or clearly better."""
         if before == 0 or before == len(self.costs):
             return before < len(self.costs) or (self.limit is None and before == 0)
         residuals = np.array([*map(self._residual, self.costs.tolist())])
@@ -184,48 +187,30 @@ class _Search:
             elif len(hopeful):
                 self._keep(self._with_other_turns(hopeful, picture, pattern))
 
-    def _with_other_turns(self, poses: np.ndarray, picture: Picture, pattern: Pattern) -> np.ndarray:
+    def _with_other_turns(
+        self, poses: np.ndarray, picture: Picture, pattern: Pattern
+    ) -> np.ndarray:
         """For a round part, add the angles that only its fine detail can tell."""
         if self._pivot is None or self.angles[0] == self.angles[1]:
             return poses
-        pivots = np.hstack([*place(poses, *self._pivot[:, None]), np.zeros((len(poses), 2))])
-        places = poses[_different(pivots, np.arange(len(poses)), 4, 1)]
-        rings = self.rings(pattern, self._pivot_key)
+        pivots = np.hstack([*place(poses, *self._pivot), np.zeros((len(poses), 2))])
+        places = poses[_different(pivots, np.arange(len(poses)), _SAME_PIVOT, 1)]
+        rings = self.rings(pattern, self._pivot)
         turned = np.vstack([rings.best_turns(picture, pose, self.bounds[0]) for pose in places])
         return np.vstack([poses, refine(picture, pattern, turned, self.bounds)[0]])
 
     def _keep(self, poses: np.ndarray) -> None:
         """Score poses exactly, and keep those that reach the threshold or beat the best so far."""
-        poses = np.vstack([self._on_the_grid(poses), poses])
-        costs = self._costs(poses)
+        poses = np.vstack([on_the_grid(poses, self.shape, self.bounds), poses])
+        costs = self.scorer.costs(poses)
         limit = self.costs.min(initial=math.inf) if self.limit is None else self.limit
         good = (costs <= limit) & (costs < math.inf)
-        self.poses, self.costs = np.vstack([self.poses, poses[good]]), np.append(self.costs, costs[good])
+        self.poses, self.costs = (
+            np.vstack([self.poses, poses[good]]),
+            np.append(self.costs, costs[good]),
+        )
         if self.limit is None and good.any():
             self.bar = self._residual(self.costs.min())
-
-    def _on_the_grid(self, poses: np.ndarray) -> np.ndarray:
-        """For poses that all but lay pixel on pixel, those that do, so that exact copies show."""
-        exact = np.zeros_like(poses)
-        exact[:, ANGLE] = np.rint(poses[:, ANGLE] / (math.pi / 2)) * (math.pi / 2)
-        corner = np.column_stack(turn(*(np.array(self.shape[::-1]) - 1) / 2, exact[:, ANGLE]))
-        exact[:, :2] = np.rint(poses[:, :2] + corner) - corner
-        moves = np.abs(exact - poses) * [1, 1, self.whole.radius, self.whole.radius]
-        low, high = self.bounds.T
-        allowed = ((low - 1e-12 <= exact[:, 2:]) & (exact[:, 2:] <= high + 1e-12)).all(axis=1)
-        return exact[allowed & (moves.max(axis=1) < 0.1)]
-
-    def _costs(self, poses: np.ndarray) -> np.ndarray:
-        """The template's own score of each window, cut out upright at about its true size."""
-        costs, own = np.empty(len(poses)), self.sized(*self.shape[::-1])
-        sizes = np.rint(np.exp(poses[:, LOG_SCALE, None]) * self.shape).clip(1).astype(int)
-        for h, w in set(map(tuple, sizes.tolist())):
-            template, chosen = self.sized(w, h), np.flatnonzero((sizes == (h, w)).all(axis=1))
-            for some in np.array_split(chosen, 1 + len(chosen) * h * w // 2**20):
-                windows = upright_windows(self.image, poses[some], self.shape, (h, w))
-                costs[some] = _window_costs(template, windows)
-            costs[chosen] *= 1 if template.normalised else own.area / template.area
-        return costs
 
     def matches(self) -> list[TurnedMatch]:
         low, high = self.angles
@@ -240,12 +225,17 @@ class _Search:
         h, w = self.shape
         scales, scores = np.exp(self.poses[:, LOG_SCALE]).tolist(), self.template.sign * self.costs
         return [
-            TurnedMatch.around(self.poses[k, :2], (w * scales[k], h * scales[k]), float(degrees[k]), float(scores[k]))
+            TurnedMatch.around(
+                self.poses[k, :2],
+                (w * scales[k], h * scales[k]),
+                float(degrees[k]),
+                float(scores[k]),
+            )
             for k in self._winners(order)
         ]
 
     def greatest_reduction(self) -> float:
-        """The poorer a match may be, the more of the template's variance must be left to show it."""
+        """The poorer a match may be, the more of the variance must be left to show it."""
         whole, misfit = self.whole, self.bar / (self.whole.spread or 1)
         if self.limit is None and len(self.costs) == 0:
             misfit = 0
@@ -270,16 +260,12 @@ class _Search:
         return self._level(self.reduction, 1)[1]
 
     @cached_property
-    def _pivot(self) -> np.ndarray | None:
+    def _pivot(self) -> tuple[float, float] | None:
         return pivot(self._coarse_pattern)
-
-    @property
-    def _pivot_key(self):
-        return tuple(self._pivot)
 
     def _step(self, pattern: Pattern) -> float:
         """(2.7), which serves for log s too."""
-        return _STRIDE * pattern.spacing / max(pattern.radius, 4 * pattern.spacing)
+        return _STRIDE * pattern.spacing / max(pattern.radius, _LEAST_RADIUS * pattern.spacing)
 
     def _residual(self, cost: float) -> float:
         """Σ w (I − T)² of a match at full size that costs this much."""
@@ -291,7 +277,9 @@ class _Search:
         return (cost / self.unit) ** 2 / (self.whole.area * len(self.whole.T))
 
 
-def _possible_scales(image: np.ndarray, shape: tuple[int, ...], low: float, high: float) -> tuple[float, float]:
+def _possible_scales(
+    image: np.ndarray, shape: tuple[int, ...], low: float, high: float
+) -> tuple[float, float]:
     """The part of the range in which a copy is neither a speck nor too large at every angle."""
     sides = image.shape[:2]
     largest = min((min(sides) + 0.49) / min(shape), math.hypot(*sides) / max(shape))
@@ -312,35 +300,3 @@ def _different(poses: np.ndarray, costs: np.ndarray, pixel: float, radius: float
     repeats = np.zeros(len(order), bool)
     repeats[by_cell[1:]] = (cells[by_cell[1:]] == cells[by_cell[:-1]]).all(axis=1)
     return order[~repeats]
-
-
-def _window_costs(template: Template, windows: np.ndarray) -> np.ndarray:
-    """What lies outside the picture is a gap, as a masked pixel is."""
-    (count, h, w, _), outside = windows.shape, np.isnan(windows[..., 0])
-    if not template.usable:
-        return np.full(count, math.inf)
-    cut = np.flatnonzero(outside.any(axis=(1, 2)))
-    windows[cut] = np.nan_to_num(windows[cut])
-    costs = _stacked_costs(template, windows)
-    costs[cut] = math.inf
-    if cut := [k for k in cut if _share(template, ~outside[k]) >= _LEAST_INSIDE]:
-        gappy = windows[cut]
-        if not has_gaps(windows[0], template):
-            gappy = np.concatenate([gappy, ~outside[cut, ..., None]], axis=3)
-        costs[cut] = _stacked_costs(template, gappy)
-    return costs
-
-
-def _stacked_costs(template: Template, windows: np.ndarray) -> np.ndarray:
-    count, h, w, _ = windows.shape
-    stack, xs, ys = windows.reshape(count * h, w, -1), np.zeros(count, int), h * np.arange(count)
-    costs = template.sign * template.scores_at(stack, xs, ys)
-    return np.where(template.visible(stack, xs, ys), costs, math.inf)
-
-
-def _share(template: Template, inside: np.ndarray) -> float:
-    """How much of the template's area these pixels hold, or of its spread if that is less."""
-    own = template.locator()
-    spread = np.einsum("cij,cij,ij->", own.deviations, own.deviations, own.weights * inside)
-    area = (template.weights * inside).sum() / template.area
-    return min(area, spread / own.spread if own.spread else 1)

@@ -98,7 +98,9 @@ def box(
 def tag(label: str, corner: ArrayLike, *, ax: Axes, colour: str) -> None:
     """Write a label, if there is one, just above a corner of an outline."""
     if label:
-        text = ax.annotate(label, tuple(np.ravel(corner)), (2, 4), textcoords="offset points", size=8.5)
+        text = ax.annotate(
+            label, tuple(np.ravel(corner)), (2, 4), textcoords="offset points", size=8.5
+        )
         text.set(bbox={"fc": colour, "ec": "none", "pad": 1.5}, parse_math=False, in_layout=False)
 
 

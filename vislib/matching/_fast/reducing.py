@@ -35,7 +35,7 @@ def _reduce_and_transpose(
             line[:] = 0
             for i in range(math.ceil(middle - reach), math.floor(middle + reach) + 1):
                 weight = np.float32(math.exp(-0.5 * ((i - middle) / sigma) ** 2))
-                total += weight
+                total += float(weight)
                 if repeat or 0 <= i < H:
                     row = planes[c, min(max(i, 0), H - 1)]
                     for j in range(W):

@@ -1,7 +1,7 @@
 """Misfits of a small template at every place and angle of a small picture, and their minima.
 
 Each turned template is a list of taps, as in `correlator`. Its mask turns with it, so running sums
-do not apply, and with so few taps it is quicker to sum all three of ZNCC's sums directly than by FFT.
+do not apply, and with so few taps ZNCC's three sums are quicker directly than by FFT.
 """
 
 import math
@@ -24,7 +24,13 @@ _LEAST_SEEN = 0.3
 
 
 def turned_minima(
-    picture: Picture, pattern: Pattern, dense: Pattern, pixel: float, angles: np.ndarray, wraps: bool, bar: float
+    picture: Picture,
+    pattern: Pattern,
+    dense: Pattern,
+    pixel: float,
+    angles: np.ndarray,
+    wraps: bool,
+    bar: float,
 ) -> np.ndarray:
     """A row ``(x, y, angle, Σ w (I − T)²)`` for each local minimum that is at most `bar`.
 
@@ -62,7 +68,9 @@ def turned_minima(
     return table
 
 
-def _taps(pattern: Pattern, dense: Pattern, pixel: float, angles: np.ndarray) -> tuple[np.ndarray, ...]:
+def _taps(
+    pattern: Pattern, dense: Pattern, pixel: float, angles: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """For each angle: the whole pixels nearest to the turned samples, and T and w just there."""
     (x, y), chance = pattern.points / pixel, np.ones(len(pattern.w))
     if len(chance) > _MOST_TAPS:
@@ -114,7 +122,7 @@ def _score(
                     _add_known(seen, offsets[k], T[k, c], w[k], count, n, St, Qt)
                 else:
                     n[:], St[:], Qt[:] = whole, mean, squares
-                if kind == SSD or kind == SAD:
+                if kind in (SSD, SAD):
                     _add_differences(I, seen, offsets[k], T[k, c], w[k], kind == SAD, count, II)
                     continue
                 _add_moments(I, I[centre:], seen, offsets[k], T[k, c], w[k], count, S, Q, P)
@@ -125,7 +133,7 @@ def _score(
                     II[x] += Q[x] - S[x] * S[x] * share
                     TI[x] += real(C) * product * product if kind == OUTLINE else product
             out, least = maps[k, start:], real(_LEAST_SEEN) * whole
-            if kind == SSD or kind == SAD:
+            if kind in (SSD, SAD):
                 for x in range(count):
                     mean = II[x] / n[x]
                     residual = real(area) * (mean * mean / real(C) if kind == SAD else mean)
