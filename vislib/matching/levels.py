@@ -106,6 +106,11 @@ class Pattern:
         return max(float((self.points**2).sum(axis=0).max()) ** 0.5, self.spacing)
 
     @cached_property
+    def units(self) -> np.ndarray:
+        """The change in each of a pose's numbers that moves the furthest sample by one spacing."""
+        return self.spacing / np.array([1, 1, self.radius, self.radius])
+
+    @cached_property
     def jacobian(self) -> np.ndarray:
         """J of (2.8), ``(4, C, n)``: how T changes with each of a pose's four numbers."""
         (x, y), Tx, Ty = self.points, self._slopes(2), self._slopes(1)

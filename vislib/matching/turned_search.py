@@ -22,7 +22,7 @@ from vislib.matching.footprints import distinct, footprint
 from vislib.matching.icons import VISIBLE
 from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
 from vislib.matching.match import TurnedMatch
-from vislib.matching.pose_refinement import refine
+from vislib.matching.pose_refinement import refine, refine_along_ridge
 from vislib.matching.poses import ANGLE, LOG_SCALE, on_the_grid, place
 from vislib.matching.round_parts import Rings, pivot
 from vislib.matching.scale_search import SMALLEST_SIDE
@@ -147,7 +147,7 @@ class _Search:
         start, least = 0, _PATIENCE if len(rung.zooms) > 1 else _SHARP_PATIENCE
         while start < len(rung.poses) and rung.hopes[start] <= self.bar:
             batch, before = slice(start, start + max(least, start // 2)), len(self.costs)
-            self._follow(rung.poses[batch][rung.hopes[batch] <= self.bar], rung.scale, rung.zooms)
+            self._follow(rung.poses[batch][rung.hopes[batch] <= self.bar], rung, 0)
             if not self._has_news(before):
                 return
             start = batch.stop
@@ -169,21 +169,23 @@ class _Search:
     def _footprint(self) -> np.ndarray:
         return footprint(self.template.locator())
 
-    def _follow(self, poses: np.ndarray, scale: float, zooms: list[float]) -> None:
-        """Refine on the first of these levels, and pass on whatever may still reach the bar."""
+    def _follow(self, poses: np.ndarray, rung: _Rung, depth: int) -> None:
+        """Refine on one of the rung's levels, and pass on whatever may still reach the bar."""
         if len(poses) == 0:
             return
-        picture, pattern = self._level(zooms[0], scale)
-        poses, residuals = refine(picture, pattern, poses, self.bounds)
-        order = _different(poses, residuals, picture.zoom, pattern.radius * scale)
+        picture, pattern = self._level(rung.zooms[depth], rung.scale)
+        # The second level is the first to show detail that the proposals could not use.
+        improve = refine_along_ridge if depth == 1 else refine
+        poses, residuals = improve(picture, pattern, poses, self.bounds)
+        order = _different(poses, residuals, picture.zoom, pattern.radius * rung.scale)
         poses = poses[order]
         hopes = (residuals[order] - _MARGIN * pattern.spread) * pattern.spacing**2
-        hopes /= _FADING if len(zooms) > 1 else 1
+        hopes /= _FADING if picture.zoom > 1 else 1
         # When only the best is wanted, the leader goes first, and sets the bar for the rest.
         for group in [slice(1), slice(1, None)] if self.limit is None else [slice(None)]:
             hopeful = poses[group][hopes[group] <= self.bar]
-            if len(zooms) > 1:
-                self._follow(hopeful, scale, zooms[1:])
+            if picture.zoom > 1:
+                self._follow(hopeful, rung, depth + 1)
             elif len(hopeful):
                 self._keep(self._with_other_turns(hopeful, picture, pattern))
 
