@@ -350,3 +350,19 @@ def test_a_turned_match_is_drawn_by_its_corners():
     ax = vl.plot.matching.matches(PLAIN, [match], ax=vl.plot.panels())
     np.testing.assert_allclose(ax.patches[0].get_xy()[:4], match.corners)
     pyplot.close()
+
+
+def test_a_round_part_that_fits_badly_at_any_other_angle():
+    inside = np.hypot(*np.indices((64, 64)) - 31.5) < 28
+    coin = np.where(inside, 90 + 34 * ndimage.laplace(noise((64, 64), 1)), 220)
+    assert vl.compare(coin, np.rot90(coin)) < 0.85
+    assert_poses(vl.find_template(scene(coin, POSES), coin, threshold=0.97, angles=ANY), POSES)
+
+
+def test_an_arc_that_can_slide_along_itself():
+    photo = cv2.resize(vl.data.photo("coffee")[..., 1], (1920, 1080), interpolation=cv2.INTER_CUBIC)
+    photo, box = photo[180:580, 760:1160], vl.Box(136, 137, 128, 128)
+    for angle in range(-170, 180, 41):
+        image = moved(photo, box.centre, box.centre, angle, 1, photo.shape)
+        found = vl.find_template(image, photo[box.slices], angles=ANY)
+        assert_poses(found, [(*box.centre, angle)])

@@ -18,18 +18,18 @@ from vislib.image.sampling import bilinear
 from vislib.matching.levels import LEAST_CORRELATION, OUTLINE, SAD, SSD, Pattern, Picture
 from vislib.matching.poses import ANGLE, LOG_SCALE, X, Y, turn
 from vislib.parallel import in_strips
-from vislib.small_matrices import apply
+from vislib.small_matrices import apply, invert
 
 # Steps end when no sample moves by this much of a pixel: on the way, and at full size.
 _ROUGH, _FINE, _MOST_STEPS = 0.1, 0.02, 10
-# Added to the Hessian's diagonal, as a share of its mean: at first, and after each setback.
-_DAMPINGS = (1e-4, 0.03, 0.3, 3)
-# A step that multiplies the misfit by this is a setback. Interpolation alone can do a little less.
-_SETBACK = 1.05
+# Added to the Hessian's diagonal, as a share of its mean, so that an edge or a disc stays put.
+_DAMPING = 1e-4
+# The last pose is kept unless an earlier one had less than this share of its misfit.
+_CLEARLY_BETTER = 0.95
 # Steps shrink by this each time that they turn back.
 _SLOWING = 0.6
 # There is a ridge if some move changes the template by less than this share of what another does.
-_RIDGE = 0.15
+_RIDGE = 0.1
 # How many poses are tried along it, and how far away, in pixels.
 _LEADERS, _SLIDES = 16, (-8, -6, -4, -2, 2, 4, 6, 8)
 # With less than this share of the template on known pixels, a pose is given up.
@@ -40,16 +40,16 @@ def refine(
     picture: Picture, pattern: Pattern, poses: np.ndarray, bounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Better poses, and their Σ w (I − T)². `bounds` has the lowest and highest θ and log s."""
-    poses, residuals = poses.copy(), np.full(len(poses), math.inf)
+    poses, residuals = poses.copy(), np.empty(len(poses))
     units = pattern.units
     H = pattern.hessian * units * units[:, None]
-    inverses = np.linalg.inv(H + np.multiply.outer(_DAMPINGS, np.eye(4)) * (H.trace() / 4 or 1))
+    H += np.eye(4) * (_DAMPING * H.trace() / 4 + 1e-12)
     samples = pattern.points, pattern.T, pattern.w, pattern.jacobian
     view = picture.planes, picture.known, (*picture.origin, float(picture.zoom))
     rules = pattern.kind, pattern.spread, _FINE if picture.zoom == 1 else _ROUGH
 
     def work(start: int, stop: int) -> None:
-        _refine(*view, *samples, inverses, units, bounds, *rules, poses[start:stop], residuals[start:stop])
+        _refine(*view, *samples, H, units, bounds, *rules, poses[start:stop], residuals[start:stop])
 
     in_strips(work, len(poses), size=10 * len(poses) * pattern.T.size)
     return poses, residuals
@@ -89,7 +89,7 @@ def _refine(
     T: np.ndarray,
     weights: np.ndarray,
     J: np.ndarray,
-    inverses: np.ndarray,
+    H: np.ndarray,
     units: np.ndarray,
     bounds: np.ndarray,
     kind: int,
@@ -102,24 +102,23 @@ def _refine(
     places, shares = np.empty(len(w), np.uint32), np.empty((2, len(w)), np.float32)
     best, b, last = np.empty(4), np.empty(4), np.empty(4)
     for k in range(len(poses)):
-        pose, least, pace, setbacks = poses[k], math.inf, 1.0, 0
+        pose, least, residual, pace = poses[k], math.inf, math.inf, 1.0
         last[:] = 0
         for _ in range(_MOST_STEPS):
             _locate(planes.shape, grid, pose, points, weights, places, shares, w)
             _read(planes, known, places, shares, w, I)
             seen = _total(w) / area
-            residual = _subtract(I, T, w, kind, spread, seen) if seen > _LEAST_SEEN else math.inf
-            if residual < _SETBACK * least:
-                least, residuals[k] = min(least, residual), residual
-                for i in range(4):
-                    best[i], b[i] = pose[i], _weighted_dot(J[i], I, w) * units[i] / seen
-            elif least == math.inf:
+            if seen < _LEAST_SEEN:
+                residual = math.inf
                 break
-            else:  # Levenberg-Marquardt: go back, and take a more cautious step.
-                setbacks = min(setbacks + 1, len(inverses) - 1)
+            residual = _subtract(I, T, w, kind, spread, seen)
+            if residual < least:
+                least = residual
                 for i in range(4):
-                    pose[i], last[i] = best[i], 0.0
-            step = _bounded_step(inverses[setbacks], b, pose, units, bounds)
+                    best[i] = pose[i]
+            for i in range(4):
+                b[i] = _weighted_dot(J[i], I, w) * units[i] / seen
+            step = _bounded_step(H, b, pose, units, bounds)
             turning, length = 0.0, 0.0
             for i in range(4):
                 turning, length = turning + step[i] * last[i], length + step[i] ** 2
@@ -129,9 +128,11 @@ def _refine(
             _step_back(pose, step, units, pace / max(math.sqrt(length), 1.0))
             if pace * math.sqrt(length) < tolerance:
                 break
-        else:  # The last step was never checked.
+        if least < _CLEARLY_BETTER * residual:
+            residual = least
             for i in range(4):
                 pose[i] = best[i]
+        residuals[k] = residual
 
 
 @compiled
@@ -255,10 +256,10 @@ def _subtract_normalised(I: np.ndarray, T: np.ndarray, w: np.ndarray, outline: b
 
 @inlined
 def _bounded_step(
-    inverse: np.ndarray, b: np.ndarray, pose: np.ndarray, units: np.ndarray, bounds: np.ndarray
+    H: np.ndarray, b: np.ndarray, pose: np.ndarray, units: np.ndarray, bounds: np.ndarray
 ) -> np.ndarray:
     """H⁻¹ b. An angle or scale that would leave its range stops at the end, and the rest adapt."""
-    inverse = inverse.copy()
+    inverse = invert(H)[0]
     step = apply(inverse, b)
     for attempt in range(3):
         i = ANGLE if attempt == 1 else LOG_SCALE

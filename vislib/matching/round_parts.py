@@ -2,7 +2,7 @@
 
 Blurred, it looks the same at every angle, so a coarse search finds its place and nothing more. But
 in polar coordinates about its pivot, a turn is a shift along each ring. The sum of the rings'
-circular correlations, (2.2), then scores every angle at once and at full size.
+circular correlations, (2.2), then scores every angle at once, on each finer level.
 
 Section 2.7.
 """
@@ -61,7 +61,9 @@ class Rings:
     def best_turns(self, picture: Picture, pose: np.ndarray, bounds: np.ndarray) -> np.ndarray:
         """The pose, turned about the pivot to the few angles within `bounds` that fit best."""
         x, y = np.reshape(place(pose[None], self.x.ravel(), self.y.ravel()), (2, *self.x.shape))
-        spectra = fft.rfft(sample_at(np.moveaxis(picture.planes, 0, 2), x, y), axis=1)
+        (left, top), image = picture.origin, np.moveaxis(picture.planes, 0, 2)
+        window = sample_at(image, (x - left) / picture.zoom, (y - top) / picture.zoom)
+        spectra = fft.rfft(window, axis=1)
         products = fft.irfft((spectra * self.spectra).sum(axis=0), len(self.angles), axis=0)
         scores = (products**2 if self.outline else products).sum(axis=1)
 

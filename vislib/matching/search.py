@@ -60,8 +60,8 @@ def find_template(
         With `angles`, positions are always refined.
     max_overlap : float
         A match is dropped as a duplicate if its intersection over union with a better one is above
-        this, or if one of the two lies inside the other. With `angles`, this is measured between the
-        turned parts themselves, without what the mask hides or a plain ground round them.
+        this, or if one of the two lies inside the other. With `angles`, this is measured between
+        the turned parts themselves, without what the mask hides or a plain ground round them.
 
     Returns
     -------

@@ -34,7 +34,7 @@ _LEAST_AREA = 56
 # It keeps enough of its variance, within this range, for a match's misfit to stay below this.
 _VARIANCE_RANGE, _WORST_MISFIT = (0.05, 0.4), 4
 # Blurred noise has a roughness of 1.3. Much more is a grating that the level would alias.
-_ROUGHEST = 2
+_ROUGHEST = 1.6
 # The ratio between the reductions that are tried.
 _ZOOM_STEP = 1.15
 # From one rung of a ladder to the next, the furthest sample moves by this many pixels.
@@ -174,9 +174,14 @@ class _Search:
         if len(poses) == 0:
             return
         picture, pattern = self._level(rung.zooms[depth], rung.scale)
-        # The second level is the first to show detail that the proposals could not use.
-        improve = refine_along_ridge if depth == 1 else refine
+        # These levels show detail that the proposals could not use, and are still cheap.
+        sliding = depth == 1 or (depth == 2 and picture.zoom > 1)
+        improve = refine_along_ridge if sliding else refine
         poses, residuals = improve(picture, pattern, poses, self.bounds)
+        if self._pivot is not None and (depth > 0 or picture.zoom == 1):
+            turned = self._other_turns(poses, residuals, picture, pattern)
+            turned, others = refine(picture, pattern, turned, self.bounds)
+            poses, residuals = np.vstack([poses, turned]), np.append(residuals, others)
         order = _different(poses, residuals, picture.zoom, pattern.radius * rung.scale)
         poses = poses[order]
         hopes = (residuals[order] - _MARGIN * pattern.spread) * pattern.spacing**2
@@ -187,19 +192,17 @@ class _Search:
             if picture.zoom > 1:
                 self._follow(hopeful, rung, depth + 1)
             elif len(hopeful):
-                self._keep(self._with_other_turns(hopeful, picture, pattern))
+                self._keep(hopeful)
 
-    def _with_other_turns(
-        self, poses: np.ndarray, picture: Picture, pattern: Pattern
+    def _other_turns(
+        self, poses: np.ndarray, residuals: np.ndarray, picture: Picture, pattern: Pattern
     ) -> np.ndarray:
-        """For a round part, add the angles that only its fine detail can tell."""
-        if self._pivot is None or self.angles[0] == self.angles[1]:
-            return poses
-        pivots = np.hstack([*place(poses, *self._pivot), np.zeros((len(poses), 2))])
-        places = poses[_different(pivots, np.arange(len(poses)), _SAME_PIVOT, 1)]
+        """At each place of a round part, the angles that this level's detail favours."""
         rings = self.rings(pattern, self._pivot)
-        turned = np.vstack([rings.best_turns(picture, pose, self.bounds[0]) for pose in places])
-        return np.vstack([poses, refine(picture, pattern, turned, self.bounds)[0]])
+        pivots = np.hstack([*place(poses, *rings.centre), np.zeros((len(poses), 2))])
+        places = poses[_different(pivots, residuals, _SAME_PIVOT * picture.zoom, 1)]
+        turned = [rings.best_turns(picture, pose, self.bounds[0]) for pose in places]
+        return np.vstack([poses[:0], *turned])
 
     def _keep(self, poses: np.ndarray) -> None:
         """Score poses exactly, and keep those that reach the threshold or beat the best so far."""
@@ -263,7 +266,7 @@ class _Search:
 
     @cached_property
     def _pivot(self) -> tuple[float, float] | None:
-        return pivot(self._coarse_pattern)
+        return pivot(self._coarse_pattern) if self.angles[0] < self.angles[1] else None
 
     def _step(self, pattern: Pattern) -> float:
         """(2.7), which serves for log s too."""
