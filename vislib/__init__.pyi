@@ -31,4 +31,6 @@ from .matching import find_template as find_template
 from .matching import match_features as match_features
 from .matching import match_template as match_template
 from .tracking import track as track
+from .tracking import track_plane as track_plane
+from .transforms.pasting import paste as paste
 from .transforms.warping import warp as warp

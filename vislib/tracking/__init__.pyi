@@ -27,6 +27,10 @@ from .particle import ParticleSteps as ParticleSteps
 from .particle import ParticleTracker as ParticleTracker
 from .particle_filter import Cloud as Cloud
 from .particle_filter import ParticleFilter as ParticleFilter
+from .plane.running import PlaneTrack as PlaneTrack
+from .plane.running import track_plane as track_plane
+from .plane.tracker import PlaneEstimate as PlaneEstimate
+from .plane.tracker import PlaneTracker as PlaneTracker
 from .protocol import Estimate as Estimate
 from .protocol import Tracker as Tracker
 from .running import METHODS as METHODS

@@ -22,7 +22,7 @@ from vislib.compiled import compiled
 
 # Tiles along the mean side. Each must be large enough that luck gives it no high correlation.
 _TILES, _SMALLEST_TILE = 10, 8
-_AGREEING = 0.6
+AGREEING = 0.6
 # Where the detail has twice the noise's energy or less, noise alone can bring c that low.
 _EXCUSED = 3.0
 # Less overlap than this share of the smaller picture can agree by luck.
@@ -47,14 +47,14 @@ def weigh_evidence(
     `noise` is what noise adds to a pixel's ‖∇T‖².
     """
     side = max(round(math.sqrt(room) / _TILES), _SMALLEST_TILE)
-    sums = _tile_sums(first, aligned, side)
+    sums = tile_sums(first, aligned, side)
     compared = sums[..., 0] > side**2 / 4
     count, xx, xy, yy, TI, II = sums[compared].T
     if count.sum() < _LEAST_OVERLAP * room:
         return Evidence(0.0, "no alignment was found in which enough of the pictures overlap")
 
     TT = xx + yy
-    agrees = _AGREEING * np.sqrt(TT * II) < TI
+    agrees = AGREEING * np.sqrt(TT * II) < TI
     # The root keeps a few bold edges from outvoting everything else.
     detail = np.sqrt(np.where(agrees, TT, np.maximum(TT - _EXCUSED * noise * count, 0)))
     share = detail[agrees].sum() / (detail.sum() or 1)
@@ -70,19 +70,24 @@ def weigh_evidence(
     return Evidence(share, None)
 
 
+def moves(points: np.ndarray, generators: np.ndarray) -> np.ndarray:
+    """P: how each point moves with each parameter, ``(N, 2, K)``."""
+    changes = generators @ np.c_[points, np.ones(len(points))].T
+    return (changes[:, :2] - points.T * changes[:, 2:]).T
+
+
 def _looseness(
     centres: np.ndarray, agrees: np.ndarray, M: np.ndarray, generators: np.ndarray
 ) -> float:
     """The standard deviation of a tile's place under the covariance, averaged over all tiles."""
-    moves = generators @ np.c_[centres, np.ones(len(centres))].T
-    P = (moves[:, :2] - centres.T * moves[:, 2:]).T
+    P = moves(centres, generators)
     information = (P[agrees].mT @ M @ P[agrees]).sum(axis=0)
     covariance = np.linalg.inv(information + 1e-9 * np.eye(len(generators)))
     return np.sqrt(np.sum(P @ covariance * P, axis=(1, 2))).mean()
 
 
 @compiled
-def _tile_sums(T: np.ndarray, I: np.ndarray, side: int) -> np.ndarray:
+def tile_sums(T: np.ndarray, I: np.ndarray, side: int) -> np.ndarray:
     """For each tile: the pixels compared, the three entries of M, Σ ∇T·∇I and Σ ‖∇I‖²."""
     rows, columns = T.shape
     sums = np.zeros((rows // side + 1, columns // side + 1, 6))
