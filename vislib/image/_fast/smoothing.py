@@ -13,13 +13,13 @@ def smooth(values: np.ndarray, window: np.ndarray) -> np.ndarray:
     padded = np.pad(values, len(window) // 2, "symmetric")
     result, window = np.empty_like(padded), window.astype(values.dtype)
     for stride in padded.strides:
-        _correlate(padded.ravel(), stride // padded.itemsize, window, result.ravel())
+        correlate(padded.ravel(), stride // padded.itemsize, window, result.ravel())
         padded, result = result, padded
     return np.ascontiguousarray(padded[tuple(map(slice, values.shape))])
 
 
 @compiled
-def _correlate(values: np.ndarray, step: int, w: np.ndarray, total: np.ndarray) -> None:
+def correlate(values: np.ndarray, step: int, w: np.ndarray, total: np.ndarray) -> None:
     """``total[x] = Σₖ w[k] values[x + k step]``, as far as that stays inside, and 0 beyond."""
     r = len(w) // 2
     end = len(values) - 2 * r * step

@@ -27,6 +27,7 @@ from vislib.tracking.plane.views import Scene, corners_at, evenly_lit, is_possib
 from vislib.transforms.models import GENERATORS
 from vislib.transforms.quadrilaterals import mean_side
 
+LOOSEST = 10.0  # A textured plane in full view has a looseness of about 3.
 _TILE = 8
 # Flat pixels would set the median residual, and make outliers of a plain target's few edges. So a
 # pixel needs this share of the slope of the steepest twentieth.

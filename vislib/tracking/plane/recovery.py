@@ -20,16 +20,16 @@ from vislib.tracking.plane.reference import Reference
 from vislib.tracking.plane.views import Scene, evenly_lit, zoom
 from vislib.transforms.quadrilaterals import rectangle
 
-_SIDE = 16  # Of a thumbnail. At this size, a pose halfway between two of these still matches.
-_TURNS = np.radians(np.arange(0, 360, 18))
-_SQUEEZE, _TILT_AXES = 1.5, np.radians([0, 45, 90, 135])
+_SIDE = 20  # Of a thumbnail. At this size, a pose halfway between two of these still matches.
+_TURNS = np.radians(np.arange(0, 360, 15))
+_SQUEEZE, _TILT_AXES = 1.35, np.radians([0, 45, 90, 135])
 _ZOOMS = 1.2 ** np.arange(-6, 7)
 _LEAST_SCORE = 0.25
 # The most places to score in one go, along each side. A larger frame takes several turns.
-_REGION = 160
+_REGION = 200
 _STRIP = 8  # So many rows of windows stay in the cache.
-_NEAR_STARTS, _FAR_STARTS = 3, 8
-_MOST_SIFT_PIXELS = 600_000
+_NEAR_STARTS, _FAR_STARTS = 3, 10
+_SIFT_PIXELS = 250_000  # A frame with over twice as many is reduced first.
 
 
 class Finder:
@@ -47,7 +47,7 @@ class Finder:
     def anywhere(self, scene: Scene, G: np.ndarray, turn: int) -> list[np.ndarray]:
         """The best of all poses: at the size of `G`, and at the half of the rest whose `turn` it is."""
         first, last = (self._reference.size(each) for each in (self._reference.G, G))
-        extent, found = np.array(scene.levels[0].shape[::-1]), []
+        extent, found = scene.extent, []
         for size in [last, *first * _ZOOMS[turn % 2 :: 2]]:
             reach = (_REGION - 2 * _SIDE) * size / _SIDE
             middles = [(np.arange(n) + 0.5) / n for n in np.ceil(extent / reach)]
@@ -58,11 +58,11 @@ class Finder:
 
     def by_features(self, scene: Scene) -> list[np.ndarray]:
         """The pose that matched SIFT features give, if they give one."""
-        level = sum(picture.size > _MOST_SIFT_PIXELS for picture in scene.levels[:-1])
-        H = match_features(self._features, np.ma.masked_invalid(scene.levels[level])).homography
+        level, factor = scene.level(math.sqrt(scene.extent.prod() / _SIFT_PIXELS))
+        H = match_features(self._features, np.ma.masked_invalid(level)).homography
         if H is None:
             return []
-        G = zoom(2**level) @ H @ self._reference.views[-1].to_pixels
+        G = zoom(1 / factor) @ H @ self._reference.views[-1].to_pixels
         return [G / G[2, 2]]
 
     @cached_property
@@ -103,7 +103,7 @@ def _search(
     """The best scores and poses round `middle`, for a plane whose mean side is `size` pixels."""
     (T, poses), step = thumbnails, size / _SIDE
     # A quarter of the plane may be beyond the frame's edge.
-    ends = np.array([(-size / 4,) * 2, np.add(scene.levels[0].shape[::-1], size / 4)])
+    ends = np.array([(-size / 4,) * 2, scene.extent + size / 4])
     start, end = (middle + rectangle(_REGION, _REGION)[::2] * step).clip(*ends)
     columns, rows = np.maximum((end - start) / step, _SIDE).astype(int)
     to_frame = zoom(step, *start)

@@ -15,12 +15,12 @@ from vislib.tracking.plane.views import Scene, corners_at
 from vislib.transforms.quadrilaterals import homography_between, mean_side, rectangle, side_lengths
 
 # Each view's mean side, and how many of its pixels Gauss-Newton may use.
-_PIXELS = {20: 400, 40: 500, 80: 800, 160: 1600, 320: 3000}
+_PIXELS = {20: 400, 40: 500, 80: 800, 128: 1500, 256: 3000}
 _COARSEST, _ALWAYS, _JUDGED = 20, 40, 80
 _MOST_ENLARGED = 1.25  # A view that is much larger than the plane's picture shows nothing more.
 _LONGEST_ASPECT = 5.0  # A longer plane is squeezed, so that its coarsest view keeps 9 rows.
 # In a view's pixels: the residual of a slip this long is no outlier.
-_ROUGH_SLIP, _FINE_SLIP = 2.0, 0.5
+_ROUGH_SLIP, _FINE_SLIP = 2.0, 1.0
 # Outside these agreements, allowing for blur or for an occluder would change nothing.
 _HOPELESS, _CRISP = 0.03, 0.85
 

@@ -1,15 +1,18 @@
 """The part of the first frame to track: what is within the corners, and its edge if need be."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vislib.tracking.plane.first_view import LOOSEST
 from vislib.tracking.plane.reference import Reference
 from vislib.tracking.plane.views import Scene, zoom
 from vislib.transforms.quadrilaterals import as_corners, side_lengths, turns
 
 _SHORTEST_SIDE = 12
 _OVERHANG = 0.02  # A corner may be this share of the frame beyond its edge, as a click can be.
-_GROWTH = 1.16
+_GROWTH, _MUCH_LOOSER = 1.18, 2.0
 # A plane is blank if its steepest slopes are less than this share of those at its edge.
 _BLANK = 0.07
 
@@ -31,21 +34,26 @@ def checked_corners(value: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def worth_tracking(
-    first: Scene, corners: np.ndarray, match_blur: bool, loosest: float
+    first: Scene, corners: np.ndarray, match_blur: bool
 ) -> Reference:
     """The plane alone, since what is round it may move otherwise, unless that is too plain."""
     clockwise = corners if turns(corners)[0] > 0 else corners[::-1]
     tight = Reference(first, clockwise, match_blur)
-    grown = Reference(first, tight.corners(tight.G @ zoom(_GROWTH)), match_blur)
-    inside, with_edge = (each.judge(first, each.G).looseness for each in (tight, grown))
-    if _steepest(tight.views[1].V[3:-3, 3:-3]) < _BLANK * _steepest(grown.views[1].V):
-        inside = np.inf
-    if min(inside, with_edge) > loosest:
+    inner, grown = (
+        Reference(first, tight.corners(tight.G @ zoom(factor)), match_blur)
+        for factor in (1 / _GROWTH, _GROWTH)
+    )
+    # Detail on the very edge of a view slips out of it, so it is the inner part that must suffice.
+    inside, with_edge = (each.judge(first, each.G).looseness for each in (inner, grown))
+    if _steepest(inner) < _BLANK * _steepest(grown):
+        inside = math.inf  # Its noise would pass for detail.
+    if min(inside, with_edge) > LOOSEST:
         raise ValueError(
             "corners surround too little detail to fix a plane; take in more of its pattern or edge"
         )
-    return grown if inside > loosest / 2 and with_edge < inside / 1.5 else tight
+    return grown if inside > _MUCH_LOOSER * with_edge else tight
 
 
-def _steepest(V: np.ndarray) -> float:
-    return float(np.quantile(np.nan_to_num(np.hypot(*np.gradient(V))), 0.98))
+def _steepest(reference: Reference) -> float:
+    slopes = np.hypot(*np.gradient(reference.views[1].V))
+    return float(np.quantile(np.nan_to_num(slopes), 0.98))

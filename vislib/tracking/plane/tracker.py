@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 
 from vislib.image.missing import fill_missing
 from vislib.result import Result
-from vislib.tracking.plane.first_view import Fit
+from vislib.tracking.plane.first_view import LOOSEST, Fit
 from vislib.tracking.plane.recovery import Finder
 from vislib.tracking.plane.reference import Reference, by_agreement
 from vislib.tracking.plane.region import checked_corners, worth_tracking
@@ -28,9 +28,7 @@ from vislib.tracking.plane.views import Scene, corners_at, is_possible, zoom
 from vislib.transforms.quadrilaterals import homography_between
 
 # The agreement that keeps a plane, and that which finds it again, when there is more room for luck.
-_KEEP, _REGAIN = 0.25, 0.5
-# A textured plane in full view has a looseness of about 3.
-_LOOSEST = 10.0
+_KEEP, _REGAIN = 0.25, 0.35
 # With these shares of the last frame's agreement, there is no need to try other starts nearby,
 # or to search the frame.
 _AS_GOOD, _GOOD_ENOUGH = 0.95, 0.75
@@ -95,7 +93,7 @@ class PlaneTracker:
         pixels, known = _checked(frame)
         self._shape, self._corners = pixels.shape[:2], checked_corners(corners, pixels.shape)
         self._first = Scene(pixels, known)
-        self._reference = worth_tracking(self._first, self._corners, match_blur, _LOOSEST)
+        self._reference = worth_tracking(self._first, self._corners, match_blur)
         self._finder = Finder(self._reference, self._first)
         self._last = self._reference.judge(self._first, self._reference.G)
         self._move, self._missed = np.eye(3), 0
@@ -202,7 +200,7 @@ class PlaneTracker:
 
 
 def _holds(fit: Fit, agreement: float) -> bool:
-    return fit.agreement >= agreement and fit.looseness <= _LOOSEST
+    return fit.agreement >= agreement and fit.looseness <= LOOSEST
 
 
 def _checked(frame: ArrayLike) -> tuple[np.ndarray, np.ndarray | None]:

@@ -8,18 +8,20 @@ light. The step from V to N is local contrast normalisation.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from vislib.flow.alignment.levels import standard_pyramid
-from vislib.image._fast.smoothing import smooth
+from vislib.image._fast.halving import halve
 from vislib.image.derivatives import gaussian_window
 from vislib.image.grey import normalised_grey
 from vislib.image.pyramids import level_count
+from vislib.tracking._fast.local_sums import local_sums
 from vislib.transforms.quadrilaterals import mean_side, turns
 from vislib.transforms.warping import pull
 
-_G = gaussian_window(2.5)[5:-5]  # Out to 2σ.
+_G = gaussian_window(2.5)[5:-5].astype(np.float32)  # Out to 2σ.
 _G /= _G.sum()
 _EPSILON = 0.2  # It keeps the noise of a flat part from being stretched into detail.
 _FLAT = 1e-10  # Less energy than this is rounding error.
@@ -41,33 +43,42 @@ class Scene:
             part = np.s_[self.origin[1] : bottom, self.origin[0] : right]
             pixels, known = pixels[part], None if known is None else known[part]
         if pixels.size == 0 or (known is not None and not known.any()):
-            self.levels = [np.full((1, 1), np.nan, np.float32)]
+            grey, known = np.full((1, 1), np.nan, np.float32), None
         else:
             (grey,), _ = normalised_grey(pixels)
-            self.levels = standard_pyramid(grey, known, level_count(grey.shape, _SMALLEST_SIDE))
+        self.extent = np.array(grey.shape[::-1])
+        self._count = level_count(grey.shape, _SMALLEST_SIDE)
+        self._levels = [grey] if known is None else standard_pyramid(grey, known, self._count)
+
+    def level(self, step: float) -> tuple[np.ndarray, float]:
+        """The level that suits samples about `step` pixels apart, and its zoom."""
+        n = min(max(round(math.log2(step)), 0), self._count - 1)
+        while len(self._levels) <= n:
+            self._levels.append(halve(self._levels[-1], (0, 1)))
+        return self._levels[n], 0.5**n
 
     def read(self, H: np.ndarray, shape: tuple[int, ...], step: float) -> np.ndarray:
-        """``frame(H x)``, from the level that suits samples about `step` pixels apart."""
-        level = min(max(round(math.log2(step)), 0), len(self.levels) - 1)
-        return pull(self.levels[level], zoom(0.5**level, *-self.origin / 2**level) @ H, shape)
+        """``frame(H x)``, at each pixel x of this shape, which are about `step` pixels apart."""
+        level, factor = self.level(step)
+        return pull(level, zoom(factor, *-factor * self.origin) @ H, shape)
 
 
 def evenly_lit(V: np.ndarray) -> np.ndarray:
     """N of the formula above. Its means are over the pixels that have data."""
     known = V == V
-    if not known.any():
-        return V
-    share = None if known.all() else np.where(known, smooth(known.astype(V.dtype), _G), np.nan)
+    count = np.count_nonzero(known)
+    if count == V.size:
+        weight = _whole_weight(V.shape)
+    else:
+        weight = np.where(known, local_sums(known.astype(np.float32), _G), np.inf)
+    D = V - local_sums(V, _G) / weight
+    energy = local_sums(D * D, _G) / weight
+    return D / np.sqrt(energy + (_EPSILON * float(energy.sum()) / int(count or 1) + _FLAT))
 
-    def local_mean(values: np.ndarray) -> np.ndarray:
-        if share is None:
-            return smooth(values, _G)
-        return smooth(np.where(known, values, 0), _G) / share
 
-    D = V - local_mean(V)
-    energy = local_mean(D * D)
-    usual = energy.mean() if share is None else energy[known].mean()
-    return D / np.sqrt(energy + (_EPSILON * usual + _FLAT))
+@lru_cache(maxsize=16)
+def _whole_weight(shape: tuple[int, ...]) -> np.ndarray:
+    return local_sums(np.ones(shape, np.float32), _G)
 
 
 def corners_at(G: np.ndarray, outline: np.ndarray) -> np.ndarray:
