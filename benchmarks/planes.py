@@ -53,7 +53,9 @@ def ecc(frames: list[np.ndarray], corners: np.ndarray, levels: int = 3) -> np.nd
         try:
             later = _pyramid(frame[top : y + h + h // 5, left : x + w + w // 5], levels)
             for T, I in zip(first[::-1], later[::-1], strict=True):
-                c, G = cv2.findTransformECC(T, I, G * doubling, cv2.MOTION_HOMOGRAPHY, stop, None, 3)
+                c, G = cv2.findTransformECC(
+                    T, I, G * doubling, cv2.MOTION_HOMOGRAPHY, stop, None, 3
+                )
         except cv2.error:
             c = 0
         H = crop @ G if c > 0.7 else H

@@ -23,9 +23,8 @@ from vislib.flow.alignment.evidence import AGREEING, moves, tile_sums
 from vislib.flow.alignment.gauss_newton import Template, descend, jacobian
 from vislib.flow.alignment.levels import choose_pixels
 from vislib.tracking.plane.blur import SHARP, Blur, BlurFinder, blurred
-from vislib.tracking.plane.views import Scene, corners_at, evenly_lit, is_possible, zoom
+from vislib.tracking.plane.views import Scene, evenly_lit, is_possible, size_at, zoom
 from vislib.transforms.models import GENERATORS
-from vislib.transforms.quadrilaterals import mean_side
 
 LOOSEST = 10.0  # A textured plane in full view has a looseness of about 3.
 _TILE = 8
@@ -33,6 +32,7 @@ _TILE = 8
 # pixel needs this share of the slope of the steepest twentieth.
 _STEEP = 0.25
 _LEAST_NOISE = 0.05  # Added to 1 − c², since interpolation errs even where c is 1.
+_STRAY = 0.015  # The variance of a slope's direction: that of about 7°.
 _B = GENERATORS["homography"]
 
 
@@ -96,22 +96,29 @@ class FirstView:
             return Fit(G, self.side, blur, 0.0, math.inf, agrees)
         cc = c**2 * agrees
         W = (cc / (1 - cc + _LEAST_NOISE))[self._tiles(template, self.side)]
-        J = jacobian(template, _B)[:-2]
-        information = (J * W) @ J.T / np.sum(template.Tx**2 + template.Ty**2)
-        covariance = np.linalg.inv(information + 1e-9 * np.eye(len(J)))
-        looseness = np.sqrt(np.sum(self._P @ covariance * self._P, axis=(1, 2))).mean()
-        return Fit(G, self.side, blur, float(np.sum(cc * E) / E.sum()), float(looseness), agrees)
+        looseness = self._looseness(template, W)
+        return Fit(G, self.side, blur, float(np.vdot(cc, E) / E.sum()), looseness, agrees)
 
     def find_blur(self, scene: Scene, G: np.ndarray) -> Blur:
         """The blur that makes the two views most alike."""
         return self._blurs.between(self._later(scene, G, Blur()))
+
+    def _looseness(self, template: Template, W: np.ndarray) -> float:
+        x, y, T, Tx, Ty = template
+        J, across = (jacobian(each, _B)[:-2] for each in (template, Template(x, y, T, -Ty, Tx)))
+        # Noise turns each slope a little, so even stripes would seem to fix a move along them.
+        information = (J * W) @ J.T - _STRAY * (across * W) @ across.T
+        strengths, directions = np.linalg.eigh(information / (Tx @ Tx + Ty @ Ty))
+        if not strengths[0] > 0:
+            return math.inf
+        return float(np.sqrt(((self._P @ directions) ** 2 / strengths).sum(axis=(1, 2))).mean())
 
     @cached_property
     def _blurs(self) -> BlurFinder:
         return BlurFinder(self._sharp[0], self.side)
 
     def _read(self, scene: Scene, G: np.ndarray) -> np.ndarray:
-        step = mean_side(corners_at(G, self._outline)) / self.side
+        step = size_at(G, self._outline) / self.side
         return scene.read(G @ self._to_plane, self._shape, step)
 
     def _later(self, scene: Scene, G: np.ndarray, blur: Blur) -> np.ndarray:

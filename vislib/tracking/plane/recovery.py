@@ -16,6 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from vislib.image.peaks import local_maxima
 from vislib.matching.features.descriptors import Features, extract_features
 from vislib.matching.features.matches import match_features
+from vislib.tracking.plane.first_view import FirstView
 from vislib.tracking.plane.reference import Reference
 from vislib.tracking.plane.views import Scene, evenly_lit, zoom
 from vislib.transforms.quadrilaterals import rectangle
@@ -62,12 +63,16 @@ class Finder:
         H = match_features(self._features, np.ma.masked_invalid(level)).homography
         if H is None:
             return []
-        G = zoom(1 / factor) @ H @ self._reference.views[-1].to_pixels
+        G = zoom(1 / factor) @ H @ self._finest.to_pixels
         return [G / G[2, 2]]
+
+    @property
+    def _finest(self) -> FirstView:
+        return self._reference.view(self._reference.sides(self._reference.G, math.inf)[-1])
 
     @cached_property
     def _features(self) -> Features:
-        return extract_features(np.ma.masked_invalid(self._reference.views[-1].V))
+        return extract_features(np.ma.masked_invalid(self._finest.V))
 
     @cached_property
     def _every_pose(self) -> tuple[np.ndarray, list[np.ndarray]]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from vislib.tracking.plane.blur import Blur
 from vislib.tracking.plane.first_view import FirstView, Fit
-from vislib.tracking.plane.views import Scene, corners_at
+from vislib.tracking.plane.views import Scene, corners_at, size_at
 from vislib.transforms.quadrilaterals import homography_between, mean_side, rectangle, side_lengths
 
 # Each view's mean side, and how many of its pixels Gauss-Newton may use.
@@ -36,12 +36,19 @@ class Reference:
         self.outline = rectangle(math.sqrt(aspect), 1 / math.sqrt(aspect))
         self.G = homography_between(self.outline, corners)
         self.G /= self.G[2, 2]
-        self.views = [
-            FirstView(first, self.G, self.outline, side, pixels)
-            for side, pixels in _PIXELS.items()
-            if side <= self._largest(self.G)
-        ]
-        self._match_blur = match_blur
+        self._first, self._size, self._match_blur = first, mean_side(corners), match_blur
+        self._views: dict[int, FirstView] = {}
+
+    def view(self, side: int) -> FirstView:
+        """The first view with this mean side. Each is made when it is first needed."""
+        if side not in self._views:
+            self._views[side] = FirstView(self._first, self.G, self.outline, side, _PIXELS[side])
+        return self._views[side]
+
+    def sides(self, G: np.ndarray, largest: float = _JUDGED) -> list[int]:
+        """The views that both the first frame and one with this pose can fill, coarsest first."""
+        filled = max(_MOST_ENLARGED * min(self._size, self.size(G)), _ALWAYS)
+        return [side for side in _PIXELS if side <= min(filled, largest)]
 
     def corners(self, G: np.ndarray) -> np.ndarray:
         """Where a pose puts the outline."""
@@ -49,20 +56,20 @@ class Reference:
 
     def size(self, G: np.ndarray) -> float:
         """The plane's mean side at a pose, in pixels."""
-        return mean_side(self.corners(G))
+        return size_at(G, self.outline)
 
     def judge(self, scene: Scene, G: np.ndarray) -> Fit:
         """The evidence for a pose as it is."""
-        return self._views(G, _JUDGED)[-1].judge(scene, G, Blur())
+        return self.view(self.sides(G)[-1]).judge(scene, G, Blur())
 
     def follow(self, scene: Scene, G: np.ndarray, last: Fit) -> Fit:
         """From a pose that is nearly right, with the blur and the occluder of the `last` frame."""
-        view = self._views(G, _JUDGED)[-1]
+        view = self.view(self.sides(G)[-1])
         return view.judge(scene, view.descend(scene, G, last.blur, _ROUGH_SLIP, last), last.blur)
 
     def approach(self, scene: Scene, G: np.ndarray, hint: Fit | None = None) -> Fit:
         """From a pose that may be out by a tenth of the plane. A `hint` skips the coarsest view."""
-        for view in self._views(G, _JUDGED)[hint is not None :]:
+        for view in map(self.view, self.sides(G)[hint is not None :]):
             # A model with few parameters has a wider valley, and brings the next one into its own.
             models = ("translation", "affine") if view.side == _COARSEST else ("homography",)
             G = view.descend(scene, G, Blur(), _ROUGH_SLIP, hint, models)
@@ -70,7 +77,7 @@ class Reference:
 
     def improve(self, scene: Scene, fit: Fit) -> Fit:
         """Blur the sharper view, then leave out the tiles that disagree, if either helps."""
-        view = next(view for view in self.views if view.side == fit.side)
+        view = self.view(fit.side)
 
         def again(blur: Blur, hint: Fit | None) -> Fit:
             G = view.descend(scene, fit.G, blur, _ROUGH_SLIP, hint)
@@ -87,12 +94,7 @@ class Reference:
     def polish(self, scene: Scene, fit: Fit) -> Fit:
         """Refine the pose on the finest view that both frames can fill."""
         # A blurred view has no finer detail to offer.
-        view = self._views(fit.G, math.inf if fit.blur == Blur() else _JUDGED)[-1]
+        view = self.view(self.sides(fit.G, math.inf if fit.blur == Blur() else _JUDGED)[-1])
+        if view.side == fit.side and fit.agreement > _CRISP:
+            return fit
         return fit._replace(G=view.descend(scene, fit.G, fit.blur, _FINE_SLIP, fit))
-
-    def _views(self, G: np.ndarray, largest: float) -> list[FirstView]:
-        largest = min(largest, self._largest(G))
-        return [view for view in self.views if view.side <= largest]
-
-    def _largest(self, G: np.ndarray) -> float:
-        return max(_MOST_ENLARGED * self.size(G), _ALWAYS)

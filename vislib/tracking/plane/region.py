@@ -33,9 +33,7 @@ def checked_corners(value: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
     return corners
 
 
-def worth_tracking(
-    first: Scene, corners: np.ndarray, match_blur: bool
-) -> Reference:
+def worth_tracking(first: Scene, corners: np.ndarray, match_blur: bool) -> Reference:
     """The plane alone, since what is round it may move otherwise, unless that is too plain."""
     clockwise = corners if turns(corners)[0] > 0 else corners[::-1]
     tight = Reference(first, clockwise, match_blur)
@@ -55,5 +53,5 @@ def worth_tracking(
 
 
 def _steepest(reference: Reference) -> float:
-    slopes = np.hypot(*np.gradient(reference.views[1].V))
+    slopes = np.hypot(*np.gradient(reference.view(reference.sides(reference.G)[1]).V))
     return float(np.quantile(np.nan_to_num(slopes), 0.98))

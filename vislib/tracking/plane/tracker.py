@@ -171,7 +171,8 @@ class PlaneTracker:
         fits = [fit, *(reference.improve(scene, each) for each in fits)]
         least = max(map(by_agreement, fits)) - _LEAD
         alike = (each for each in fits if each.agreement >= least)
-        return min(alike, key=lambda each: self._distance(each.G, self._last.G))
+        unturned = zoom(1, *fit.G[:2, 2] - self._last.G[:2, 2]) @ self._last.G
+        return min(alike, key=lambda each: self._distance(each.G, unturned))
 
     def _is_proof(self, fit: Fit) -> bool:
         """Whether a pose that is new to the tracker fits better than a lookalike could."""

@@ -18,7 +18,7 @@ from vislib.image.derivatives import gaussian_window
 from vislib.image.grey import normalised_grey
 from vislib.image.pyramids import level_count
 from vislib.tracking._fast.local_sums import local_sums
-from vislib.transforms.quadrilaterals import mean_side, turns
+from vislib.transforms.quadrilaterals import mean_side
 from vislib.transforms.warping import pull
 
 _G = gaussian_window(2.5)[5:-5].astype(np.float32)  # Out to 2σ.
@@ -87,12 +87,20 @@ def corners_at(G: np.ndarray, outline: np.ndarray) -> np.ndarray:
     return points[:, :2] / points[:, 2:]
 
 
+def size_at(G: np.ndarray, outline: np.ndarray) -> float:
+    """The root of the plane's area at a pose, or 0 if it is mirrored or reaches the horizon."""
+    (a, b, c), (d, e, f), (g, h, i) = G.tolist()
+    omegas = [g * u + h * v + i for u, v in outline.tolist()]
+    determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+    if not (min(omegas) > 0 and determinant > 0):
+        return 0.0
+    # Each half of a rectangle grows by the determinant over the product of its three corners' ω.
+    return math.sqrt(determinant * i / math.prod(omegas))
+
+
 def is_possible(G: np.ndarray, outline: np.ndarray) -> bool:
     """Whether a camera could see the plane so: before it, from the front, and not as a speck."""
-    if not (outline @ G[2, :2] + G[2, 2] > 0).all():
-        return False
-    corners = corners_at(G, outline)
-    return bool((turns(corners) > 0).all()) and _SMALLEST_SIDE < mean_side(corners) < math.inf
+    return _SMALLEST_SIDE < size_at(G, outline) < math.inf
 
 
 def zoom(factor: float, x: float = 0, y: float = 0) -> np.ndarray:
