@@ -39,7 +39,7 @@ def render(
     count: int = FRAMES,
 ) -> Clip:
     """Drawn at twice the size and averaged down, with noise of σ = 3."""
-    width, height = size
+    width = size[0]
     card = cv2.resize(
         np.float32(photo), (width * 5 // 6, width * 5 // 8), None, 0, 0, cv2.INTER_AREA
     )

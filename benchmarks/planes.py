@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -82,7 +83,7 @@ def klt(frames: list[np.ndarray], corners: np.ndarray) -> np.ndarray:
     """Corners of the first frame, followed from frame to frame, and RANSAC. It can drift."""
     p = q = cv2.goodFeaturesToTrack(frames[0], 100, 0.01, 5, mask=_inside(frames[0], corners))
     found = [corners]
-    for before, frame in zip(frames, frames[1:], strict=False):
+    for before, frame in pairwise(frames):
         place = NOWHERE
         if q is not None and len(q):
             q = cv2.calcOpticalFlowPyrLK(before, frame, q, None)[0]

@@ -47,4 +47,5 @@ def run():
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
         found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
+    found["plane"] = vl.track_plane(pair, [(6, 6), (33, 6), (33, 29), (6, 29)]).corners
     return found

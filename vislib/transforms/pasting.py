@@ -14,8 +14,9 @@ from scipy import ndimage
 
 from vislib.image.checks import as_image
 from vislib.image.grey import to_grey, without_alpha
-from vislib.transforms.quadrilaterals import as_corners, homography_between, side_lengths
-from vislib.transforms.warping import pull
+from vislib.image.sampling import sample_at
+from vislib.transforms.models import project
+from vislib.transforms.quadrilaterals import as_corners, homography_between, side_lengths, turns
 
 
 def paste(picture: ArrayLike, frame: ArrayLike, corners: ArrayLike) -> np.ndarray:
@@ -44,11 +45,8 @@ def paste(picture: ArrayLike, frame: ArrayLike, corners: ArrayLike) -> np.ndarra
 
     rows, columns = layers.shape[:2]
     edge = np.array([(0, 0), (columns, 0), (columns, rows), (0, rows)]) - 0.5
-    # The edge pixels repeat once, so that the outline alone decides how much is covered.
-    padded = np.pad(layers, [(1, 1), (1, 1), (0, 0)], "edge")
-    moved = pull(padded, homography_between(corners, edge + 1), canvas.shape[:2], 0)
-    y, x = np.nonzero(moved[..., -1])
-    over = moved[y, x] * _coverage(corners, x, y)[:, None]
+    x, y, covered = _coverage(corners, canvas.shape)
+    over = sample_at(layers, *project(homography_between(corners, edge), x, y)) * covered[:, None]
     mixed = over[:, :-1] + (1 - over[:, -1:]) * without_alpha(canvas)[y, x]
     target = without_alpha(np.atleast_3d(np.asarray(result)))
     target[y, x] = mixed if result.dtype.kind == "f" else np.rint(mixed)
@@ -81,11 +79,14 @@ def _shrunk(layers: np.ndarray, corners: np.ndarray) -> np.ndarray:
     return ndimage.gaussian_filter(layers, sigmas, axes=(0, 1))
 
 
-def _coverage(corners: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The share of each pixel that is within the corners, from its distance to each side."""
-    points = corners @ (1, 1j)
-    along = np.roll(points, -1) - points
-    normals = along.conj() / abs(along)
-    inwards = np.sign(((points.mean() - points) * normals).imag)
-    distances = (((x + 1j * y)[:, None] - points) * normals).imag * inwards
-    return (distances + 0.5).clip(0, 1).prod(axis=1)
+def _coverage(corners: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+    """The x and y of each pixel that is within the corners, and what share of it is."""
+    ends = np.clip([corners.min(axis=0), corners.max(axis=0) + 2], 0, shape[1::-1]).astype(int)
+    x, y = np.meshgrid(*(np.arange(*span) for span in ends.T), sparse=True)
+    points, inwards = corners @ (1, 1j), np.sign(turns(corners)[0])
+    covered = np.ones((y.size, x.size))
+    for start, side in zip(points, np.roll(points, -1) - points, strict=True):
+        distance = inwards * ((x + 1j * y - start) / side).imag * abs(side)
+        covered *= (distance + 0.5).clip(0, 1)
+    i, j = np.nonzero(covered)
+    return x[0, j], y[i, 0], covered[i, j]

@@ -11,6 +11,8 @@ Those that agree must also hold the corners in place. With Gauss-Newton's Jacobi
 a corner moves with the parameters, that corner has the variance::
 
     trace P (Jᵀ W J)⁻¹ Pᵀ,    W = c² / (1 − c²), which is a tile's ratio of signal to noise
+
+A little is first taken from Jᵀ W J, for what noise alone would seem to tell along an edge.
 """
 
 import math

@@ -1,10 +1,11 @@
-"""The part of the first frame to track: what is within the corners, and its edge if need be."""
+"""What is given to track: a frame, four corners, and the part of the plane that they mark."""
 
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vislib.image.missing import fill_missing
 from vislib.tracking.plane.first_view import LOOSEST
 from vislib.tracking.plane.reference import Reference
 from vislib.tracking.plane.views import Scene, zoom
@@ -12,9 +13,23 @@ from vislib.transforms.quadrilaterals import as_corners, side_lengths, turns
 
 _SHORTEST_SIDE = 12
 _OVERHANG = 0.02  # A corner may be this share of the frame beyond its edge, as a click can be.
+# So much larger a region is tracked, if the plane alone would be so many times as loose.
 _GROWTH, _MUCH_LOOSER = 1.18, 2.0
 # A plane is blank if its steepest slopes are less than this share of those at its edge.
 _BLANK = 0.07
+
+
+def checked_frame(
+    frame: ArrayLike, first: tuple[int, ...] | None = None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """A frame's pixels, and where it has data, if not everywhere. `first` is the first's shape."""
+    pixels, depth = fill_missing(frame, "frame")
+    if first is not None and pixels.shape[:2] != first[:2]:
+        raise ValueError(
+            f"frame has {pixels.shape[:2]} rows and columns, but the first had {first[:2]}; "
+            "give frames of one size"
+        )
+    return pixels, None if depth is None else depth == 0
 
 
 def checked_corners(value: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:

@@ -2,15 +2,16 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.result import Result
+from vislib.tracking.plane.region import checked_frame
 from vislib.tracking.plane.tracker import PlaneEstimate, PlaneTracker
-from vislib.tracking.running import _with_times
+from vislib.tracking.running import FrameError, _with_times
 from vislib.transforms.quadrilaterals import as_corners
 
 
@@ -78,19 +79,13 @@ def track_plane(
     >>> result.corners[:, 0, 0].round(), result.lost
     (array([150., 156., 162.]), array([False, False, False]))
     """
-    given, timed = as_corners(corners), _with_times(frames, rate)
-    start, first = next(timed, (0.0, None))
-    if first is None:
-        raise ValueError("frames is empty; give at least one frame")
-    tracker, stopped = PlaneTracker(first, given, **options), None
-    times, rows = [0.0], [PlaneEstimate(given, np.eye(3), 1.0, False)]
+    times, rows, stopped = [], [], None
     try:
-        for time, frame in timed:
-            rows.append(tracker.update(frame))
-            times.append(time - start)
-    except (OSError, ValueError, EOFError) as error:
-        number = getattr(frames, "numbers", range(sys.maxsize))[len(rows)]
-        stopped = f"stopped after {len(rows)} frames: frame {number} cannot be used: {error}"
+        for time, row in _follow(frames, as_corners(corners), rate, options):
+            times.append(time)
+            rows.append(row)
+    except FrameError as error:
+        stopped = f"stopped after {len(rows)} frames: {error}"
         warnings.warn(f"tracking {stopped}", stacklevel=2)
     return PlaneTrack(
         corners=np.array([row.corners for row in rows]),
@@ -101,3 +96,30 @@ def track_plane(
         stopped=stopped,
         faults=tuple(getattr(frames, "faults", ())),
     )
+
+
+def _follow(
+    frames: Iterable[ArrayLike], corners: np.ndarray, rate: float | None, options: dict[str, bool]
+) -> Iterator[tuple[float, PlaneEstimate]]:
+    timed = _with_times(frames, rate)
+    start, first = next(timed, (0.0, None))
+    if first is None:
+        raise ValueError("frames is empty; give at least one frame")
+    tracker, shape = PlaneTracker(first, corners, **options), np.shape(first)
+    yield 0.0, PlaneEstimate(corners, np.eye(3), 1.0, False)
+    for number in getattr(frames, "numbers", range(sys.maxsize))[1:]:
+        try:
+            time, frame = next(timed)
+        except StopIteration:
+            return
+        except (OSError, ValueError, EOFError) as error:
+            raise FrameError(f"frame {number} cannot be read: {error}") from error
+        try:
+            estimate = tracker.update(frame)
+        except ValueError:
+            try:
+                checked_frame(frame, shape)
+            except ValueError as error:
+                raise FrameError(f"frame {number} cannot be used: {error}") from error
+            raise  # The frame is sound, so the fault is the tracker's.
+        yield time - start, estimate

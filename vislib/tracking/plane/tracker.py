@@ -18,12 +18,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.image.missing import fill_missing
 from vislib.result import Result
 from vislib.tracking.plane.first_view import LOOSEST, Fit
 from vislib.tracking.plane.recovery import Finder
-from vislib.tracking.plane.reference import Reference, by_agreement
-from vislib.tracking.plane.region import checked_corners, worth_tracking
+from vislib.tracking.plane.reference import by_agreement
+from vislib.tracking.plane.region import checked_corners, checked_frame, worth_tracking
 from vislib.tracking.plane.views import Scene, corners_at, is_possible, zoom
 from vislib.transforms.quadrilaterals import homography_between
 
@@ -68,7 +67,7 @@ class PlaneTracker:
     corners : (4, 2) array
         ``(x, y)``, in order round the edge.
     match_blur, search, features : bool
-        Switch off the matching of blur, or recovery by template search or by SIFT, to see its worth.
+        For an ablation: the matching of blur, and recovery by template search and by SIFT.
 
     Examples
     --------
@@ -90,8 +89,8 @@ class PlaneTracker:
         search: bool = True,
         features: bool = True,
     ) -> None:
-        pixels, known = _checked(frame)
-        self._shape, self._corners = pixels.shape[:2], checked_corners(corners, pixels.shape)
+        pixels, known = checked_frame(frame)
+        self._shape, self._corners = pixels.shape, checked_corners(corners, pixels.shape)
         self._first = Scene(pixels, known)
         self._reference = worth_tracking(self._first, self._corners, match_blur)
         self._finder = Finder(self._reference, self._first)
@@ -101,12 +100,7 @@ class PlaneTracker:
 
     def update(self, frame: ArrayLike) -> PlaneEstimate:
         """Find the plane in the next frame."""
-        pixels, known = _checked(frame)
-        if pixels.shape[:2] != self._shape:
-            raise ValueError(
-                f"frame has {pixels.shape[:2]} rows and columns, but the first had {self._shape}; "
-                "give frames of one size"
-            )
+        pixels, known = checked_frame(frame, self._shape)
         reference, last = self._reference, self._last
         predicted = self._move @ last.G
         predicted = predicted if is_possible(predicted, reference.outline) else last.G
@@ -125,7 +119,6 @@ class PlaneTracker:
             if not self._missed:
                 self._move = self._last.G @ np.linalg.inv(last.G)
         self._missed = 0 if found else self._missed + 1
-        self.fit = fit
         H = self._last.G @ np.linalg.inv(reference.G)
         return PlaneEstimate(corners_at(H, self._corners), H / H[2, 2], fit.agreement, not found)
 
@@ -202,9 +195,3 @@ class PlaneTracker:
 
 def _holds(fit: Fit, agreement: float) -> bool:
     return fit.agreement >= agreement and fit.looseness <= LOOSEST
-
-
-def _checked(frame: ArrayLike) -> tuple[np.ndarray, np.ndarray | None]:
-    """A frame's pixels, and where it has data, if not everywhere."""
-    pixels, depth = fill_missing(frame, "frame")
-    return pixels, None if depth is None else depth == 0
