@@ -20,7 +20,7 @@ _SHIFTS = np.vstack([np.outer(_STREAKS, _HALF), _DISCS])
 _SHIFTS = np.hstack([_SHIFTS, -_SHIFTS])
 # A blur that raises c by less than this factor is not worth its time.
 _WORTHWHILE = 1.04
-SHARP = (0j,)
+SHARP: tuple[complex, ...] = (0j,)
 
 
 class Blur(NamedTuple):

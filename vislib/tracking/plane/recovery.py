@@ -46,7 +46,7 @@ class Finder:
         return [pose for _, pose in found]
 
     def anywhere(self, scene: Scene, G: np.ndarray, turn: int) -> list[np.ndarray]:
-        """The best of all poses: at the size of `G`, and at those other sizes whose `turn` it is."""
+        """The best of all poses: at the size of `G`, and at other sizes whose `turn` it is."""
         first, last = (self._reference.size(each) for each in (self._reference.G, G))
         extent, found = scene.extent, []
         for size in [last, *first * _ZOOMS[turn % 2 :: 2]]:
