@@ -9,6 +9,7 @@ from scipy import ndimage
 import vislib as vl
 from vislib.matching import apply_homography
 from vislib.tracking import PlaneTracker
+from vislib.tracking._fast.local_sums import local_sums
 from vislib.tracking.plane.views import corners_at, size_at
 from vislib.transforms.quadrilaterals import homography_between, mean_side, rectangle
 
@@ -225,3 +226,11 @@ def test_the_size_at_a_pose_is_that_of_its_quadrilateral():
     G = 3 * homography_between(outline, place(tilt=1, turn=0.5))
     assert size_at(G, outline) == pytest.approx(mean_side(corners_at(G, outline)))
     assert size_at(G @ np.diag([-1, 1, 1]), outline) == 0
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 20), (70, 90)])
+def test_local_sums_are_a_correlation_in_which_gaps_count_as_zero(shape):
+    values, window = POSTER[: shape[0], : shape[1]].copy(), np.float32([1, 2, 5, 2, 1])
+    values[::4, ::3] = np.nan
+    expected = ndimage.correlate(np.nan_to_num(values), np.outer(window, window), mode="constant")
+    assert np.allclose(local_sums(values, window), expected, rtol=1e-5)
