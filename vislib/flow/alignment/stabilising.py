@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import number, one_of
 from vislib.flow.alignment.camera_paths import Step, locked, smoothed
+from vislib.flow.alignment.reduced import OnReduced
 from vislib.flow.alignment.search import Alignment, align
 from vislib.image.checks import require_frames
 from vislib.image.levels import range_of_frames
@@ -126,10 +127,17 @@ def stabilise(
     zoom = number(zoom, "zoom", at_least=1, at_most=2)
 
     def aligner(first: np.ndarray, second: np.ndarray, guess: np.ndarray) -> Alignment:
+        if any(np.ma.is_masked(each) and not np.ma.count(each) for each in (first, second)):
+            return Alignment(None, 0.0, reason="all of a frame is masked")
         # The guess also chooses among the repeats of a pattern. After a jolt it is of no use.
         near = align(first, second, model, mask=mask, initial=guess)
         return near if near.found else align(first, second, model, mask=mask)
 
     if lock:
         return Stabilised(frames, partial(locked, aligner=aligner))
-    return Stabilised(frames, partial(smoothed, aligner=aligner, sigma=sigma, zoom=zoom))
+
+    def path(frames: Iterator[np.ndarray]) -> Iterator[Step]:
+        # What a mask leaves may be too small to reduce.
+        return smoothed(frames, OnReduced(aligner) if mask is None else aligner, sigma, zoom)
+
+    return Stabilised(frames, path)
