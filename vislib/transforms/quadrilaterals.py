@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import as_points
+from vislib.arguments import as_points, real_array
 from vislib.transforms.models import fit_transform
 
 # A corner that turns by less than about a degree is no corner.
@@ -14,8 +14,8 @@ _LEAST_SINE = 0.02
 
 def as_corners(value: ArrayLike, name: str = "corners") -> np.ndarray:
     """Check the corners of a convex quadrilateral, in order either way round, as ``(4, 2)``."""
-    if np.shape(value) != (4, 2):
-        raise ValueError(f"{name} has shape {np.shape(value)}; give four rows of (x, y)")
+    if (shape := real_array(value, name).shape) != (4, 2):
+        raise ValueError(f"{name} has shape {shape}; give four rows of (x, y)")
     corners = as_points(value, name).copy()
     sines, shown = turns(corners), corners.round(1).tolist()
     if not (np.abs(sines) > _LEAST_SINE).all():
