@@ -1,8 +1,6 @@
 """Running a tracker over a video."""
 
-import sys
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import field
 from typing import Any
 
@@ -10,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib import tracking
-from vislib.arguments import number, one_of
+from vislib.arguments import one_of
 from vislib.geometry import as_box, centres
-from vislib.image.checks import as_image, require_frames
+from vislib.image.checks import as_image
 from vislib.result import Result
 from vislib.tracking.footage import as_frame, for_frames
+from vislib.tracking.frame_loop import each_frame, until_bad_frame
 from vislib.tracking.protocol import Estimate, TrackerFactory
 
 METHODS = {
@@ -83,10 +82,6 @@ class Track(Result):
         return len(self.boxes)
 
 
-class FrameError(OSError, ValueError):
-    """A frame after the first cannot be read or used. What was tracked before it is sound."""
-
-
 def tracker_factory(method: str | TrackerFactory) -> TrackerFactory:
     """The tracker class with this name. A class or function of your own is returned as it is."""
     if callable(method):
@@ -103,27 +98,12 @@ def follow(
     **options: Any,
 ) -> Iterator[tuple[float, ArrayLike, Estimate]]:
     """Like `track`, but yield ``(time, frame, estimate)`` as each frame is done."""
-    build, box = for_frames(tracker_factory(method), frames), as_box(box)
-    timed = _with_times(frames, rate)
-    start, first = next(timed, (0.0, None))
-    if first is None:
-        raise ValueError("frames is empty; give at least one frame")
-    tracker = build(first, box, **options)
-    yield 0.0, first, Estimate(box, 1.0, False)
-    numbers = getattr(frames, "numbers", range(sys.maxsize))
-    for frame_number in numbers[1:]:
-        try:
-            time, frame = next(timed)
-        except StopIteration:
-            return
-        except (OSError, ValueError, EOFError) as error:
-            raise FrameError(f"frame {frame_number} cannot be read: {error}") from error
-        try:
-            estimate = tracker.update(frame)
-        except Exception:
-            _blame_if_bad(frame, first, frame_number)
-            raise
-        yield time - start, frame, estimate
+    build, given = for_frames(tracker_factory(method), frames), as_box(box)
+
+    def start(first: ArrayLike) -> tuple[Callable[[ArrayLike], Estimate], Estimate]:
+        return build(first, given, **options).update, Estimate(given, 1.0, False)
+
+    yield from each_frame(frames, rate, start, _require_like_first)
 
 
 def track(
@@ -163,31 +143,13 @@ def track(
     >>> bool(vl.overlap(result.boxes, scene.boxes).min() > 0.7)
     True
     """
-    rows, stopped = [], None
-    try:
-        for time, _, estimate in follow(frames, box, method, rate=rate, **options):
-            rows.append((time, estimate))
-    except FrameError as error:
-        stopped = f"stopped after {len(rows)} frames: {error}"
-        warnings.warn(f"tracking {stopped}", stacklevel=2)
+    rows, stopped = until_bad_frame(follow(frames, box, method, rate=rate, **options))
     return Track.of(rows, stopped, getattr(frames, "faults", ()))
 
 
-def _blame_if_bad(frame: ArrayLike, first: ArrayLike, frame_number: int) -> None:
-    """After a tracker has failed, raise `FrameError` if its frame is the cause."""
+def _require_like_first(frame: ArrayLike, first: ArrayLike) -> None:
     try:
         model = as_image(first, missing=0)
     except ValueError:
         return  # Somebody's own tracker may take NaN, or frames that are not pictures.
-    try:
-        as_frame(frame, model.shape, model.dtype)
-    except ValueError as error:
-        raise FrameError(f"frame {frame_number} cannot be used: {error}") from error
-
-
-def _with_times(frames: Any, rate: float | None) -> Iterator[tuple[float, ArrayLike]]:
-    require_frames(frames)
-    if rate is None and hasattr(frames, "timed"):
-        return iter(frames.timed())
-    per_second = 1.0 if rate is None else number(rate, "rate", above=0)
-    return ((index / per_second, frame) for index, frame in enumerate(frames))
+    as_frame(frame, model.shape, model.dtype)

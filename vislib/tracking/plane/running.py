@@ -1,17 +1,15 @@
 """Running a `PlaneTracker` over a video."""
 
-import sys
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.result import Result
+from vislib.tracking.frame_loop import each_frame, until_bad_frame
 from vislib.tracking.plane.region import checked_frame
 from vislib.tracking.plane.tracker import PlaneEstimate, PlaneTracker
-from vislib.tracking.running import FrameError, _with_times
 from vislib.transforms.quadrilaterals import as_corners
 
 
@@ -79,14 +77,17 @@ def track_plane(
     >>> result.corners[:, 0, 0].round(), result.lost
     (array([150., 156., 162.]), array([False, False, False]))
     """
-    times, rows, stopped = [], [], None
-    try:
-        for time, row in _follow(frames, as_corners(corners), rate, options):
-            times.append(time)
-            rows.append(row)
-    except FrameError as error:
-        stopped = f"stopped after {len(rows)} frames: {error}"
-        warnings.warn(f"tracking {stopped}", stacklevel=2)
+    given = as_corners(corners)
+
+    def start(first: ArrayLike) -> tuple[Callable[[ArrayLike], PlaneEstimate], PlaneEstimate]:
+        tracker = PlaneTracker(first, given, **options)
+        return tracker.update, PlaneEstimate(given, np.eye(3), 1.0, False)
+
+    def check(frame: ArrayLike, first: ArrayLike) -> None:
+        checked_frame(frame, np.shape(first))
+
+    steps, stopped = until_bad_frame(each_frame(frames, rate, start, check))
+    times, rows = zip(*steps, strict=True)
     return PlaneTrack(
         corners=np.array([row.corners for row in rows]),
         matrices=np.array([row.matrix for row in rows]),
@@ -96,30 +97,3 @@ def track_plane(
         stopped=stopped,
         faults=tuple(getattr(frames, "faults", ())),
     )
-
-
-def _follow(
-    frames: Iterable[ArrayLike], corners: np.ndarray, rate: float | None, options: dict[str, bool]
-) -> Iterator[tuple[float, PlaneEstimate]]:
-    timed = _with_times(frames, rate)
-    start, first = next(timed, (0.0, None))
-    if first is None:
-        raise ValueError("frames is empty; give at least one frame")
-    tracker, shape = PlaneTracker(first, corners, **options), np.shape(first)
-    yield 0.0, PlaneEstimate(corners, np.eye(3), 1.0, False)
-    for number in getattr(frames, "numbers", range(sys.maxsize))[1:]:
-        try:
-            time, frame = next(timed)
-        except StopIteration:
-            return
-        except (OSError, ValueError, EOFError) as error:
-            raise FrameError(f"frame {number} cannot be read: {error}") from error
-        try:
-            estimate = tracker.update(frame)
-        except ValueError:
-            try:
-                checked_frame(frame, shape)
-            except ValueError as error:
-                raise FrameError(f"frame {number} cannot be used: {error}") from error
-            raise  # The frame is sound, so the fault is the tracker's.
-        yield time - start, estimate
