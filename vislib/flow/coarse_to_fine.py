@@ -18,11 +18,12 @@ from vislib.flow._fast.grids import Grid, plan, pyramid_on, upsample_field
 from vislib.flow._fast.warping import warp
 from vislib.flow._fast.window_sums import cell_products, gradient_strength
 from vislib.flow.contrast import hide_rim, normalise_contrast
+from vislib.flow.gaps import has_holes
 from vislib.flow.lucas_kanade import solve_windows
 from vislib.flow.noisy_matches import Level, match_noisy_cells
 from vislib.flow.patch_match import propagate
 from vislib.flow.recipes import Recipe
-from vislib.flow.validity import reliable_cells, textured_cells, valid_pixels
+from vislib.flow.validity import cells_with_data, reliable_cells, textured_cells, valid_pixels
 
 # Once contrast is normalised, any real texture has a mean squared gradient above this.
 _LEAST_STRENGTH = 0.1
@@ -37,11 +38,12 @@ def coarse_to_fine(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The vectors ``(D, H, W, dimensions)``, in pixels, and their validity.
 
-    `pair` holds two ``(D, H, W)`` float32 arrays, and is emptied to free them early. `spacing`
-    is ``(z, y, x)``. `report` is given each level's vectors, enlarged to full size.
+    `pair` holds two ``(D, H, W)`` float32 arrays, with NaN in any holes, and is emptied to free
+    them early. `spacing` is ``(z, y, x)``. `report` is given each level's vectors, at full size.
     """
     full = Grid(pair[0].shape)
     grids = plan(full.pixels, spacing, recipe)
+    holes = any(map(has_holes, pair))
     firsts, seconds = (pyramid_on(pair.pop(0)[..., None], grids) for _ in range(2))
     coarser, textured, half = grids[-1], np.array(True), None
     field = np.zeros((*coarser.shape, dimensions), np.float32)
@@ -57,6 +59,9 @@ def coarse_to_fine(
         if recipe.judge_widely and level == 1:
             textured = textured_cells(sums, field, grid, grids[0])
             half = Level(firsts[-1], seconds[-1], field, sums, grid)
+        if holes and level == 0:
+            seen = firsts[-1], seconds[-1], field, grid
+            textured = textured & cells_with_data(*seen, widely=recipe.judge_widely)
         del firsts[-1], seconds[-1]
         if report:
             report(upsample_field(field, grid, full).copy())

@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 
 from vislib.arguments import one_of, real_array
 from vislib.flow.coarse_to_fine import coarse_to_fine
+from vislib.flow.gaps import drop_missing_pixels, grey_with_holes
 from vislib.flow.recipes import RECIPES, Recipe
 from vislib.flow.repeats import drop_ambiguous_pixels
-from vislib.image.checks import as_image, as_volume, require_same_shape
-from vislib.image.grey import normalised_grey
+from vislib.image.checks import require_same_shape
+from vislib.image.missing import fill_missing, fill_missing_voxels
 from vislib.result import Result
 
 # Volumes are seldom more than a few levels deep, so each level has more to do.
@@ -30,8 +31,8 @@ class Flow(Result):
         from its neighbours and from coarser levels. Flat means flat beside the noise, so the
         faintest pattern counts if it moves with the scene. In a window as small as 3 × 3, pure
         noise passes now and then by chance. With ``"robust"``, a noisy area is judged by wide
-        windows (9.10), and in a picture a vector that may be on the wrong repeat of a pattern is
-        not valid (9.11).
+        windows (9.10), and a vector that may be on the wrong repeat of a pattern is not valid
+        (9.11). Nor is one that starts or ends on a masked pixel.
     stages : tuple of arrays
         With ``record=True``, `vectors` as they stood after each pyramid level, coarsest first.
     """
@@ -56,7 +57,7 @@ def optical_flow(
     Parameters
     ----------
     first, second : (H, W) or (H, W, C) arrays
-        Colour is reduced to brightness.
+        Colour is reduced to brightness. A masked array has no data where it is masked.
     method : {"robust", "iterative", "single"} or Recipe
         ``"single"`` solves the normal equations once, which holds to about a pixel of motion.
         ``"iterative"`` warps and solves again, from coarse to fine; with ``levels=1`` it has no
@@ -74,14 +75,14 @@ def optical_flow(
     (array([ 6.5, -3. ], dtype=float32), True)
     """
     recipe = _recipe(method, window=window, levels=levels, iterations=iterations)
-    first, second = as_image(first, "first"), as_image(second, "second")
-    require_same_shape(first=first[..., 0], second=second[..., 0])
-    pair, stages = normalised_grey(first[None], second[None])[0], []
+    (I, J), missing = grey_with_holes(fill_missing(first, "first"), fill_missing(second, "second"))
+    require_same_shape(first=I, second=J)
+    pair, stages = [I[None], J[None]], []
     report = (lambda vectors: stages.append(vectors[0])) if record else None
-    I, J = pair[0][0], pair[1][0]
     vectors, valid = coarse_to_fine(pair, 2, (1.0, 1.0, 1.0), recipe, report)
     if recipe.judge_widely:
         drop_ambiguous_pixels(I, J, vectors[0], valid[0])
+    drop_missing_pixels(missing, vectors[0], valid[0])
     return Flow(vectors[0], valid[0], tuple(stages))
 
 
@@ -122,10 +123,14 @@ def volume_flow(
         raise ValueError(
             f"spacing is {spacing!r}; give a voxel's three positive sizes as (x, y, z)"
         )
-    first, second = as_volume(first, "first"), as_volume(second, "second")
-    require_same_shape(first=first, second=second)
-    pair, _ = normalised_grey(first[..., None], second[..., None])
-    vectors, valid = coarse_to_fine(pair, 3, tuple(sizes[::-1]), recipe)
+    (I, J), missing = grey_with_holes(
+        fill_missing_voxels(first, "first"), fill_missing_voxels(second, "second")
+    )
+    require_same_shape(first=I, second=J)
+    vectors, valid = coarse_to_fine([I, J], 3, tuple(sizes[::-1]), recipe)
+    if recipe.judge_widely:
+        drop_ambiguous_pixels(I, J, vectors, valid)
+    drop_missing_pixels(missing, vectors, valid)
     if (sizes != 1).any():
         vectors *= sizes.astype(np.float32)
     return Flow(vectors, valid)

@@ -101,6 +101,8 @@ def drop_ambiguous_pixels(
     first: np.ndarray, second: np.ndarray, vectors: np.ndarray, valid: np.ndarray
 ) -> None:
     """Clear `valid` where a field may be on the wrong repeat, judging by one vector a block."""
+    if first.ndim == 3:
+        return
     firsts = [first]
     for _ in range(level_count(first.shape, 16) - 1):
         firsts.append(halve(firsts[-1], (0, 1)))

@@ -5,6 +5,7 @@ import numpy as np
 from vislib.compiled import compiled, inlined
 from vislib.flow._fast.filters import PerAxis, fill, window_mean
 from vislib.flow._fast.grids import Grid
+from vislib.flow._fast.warping import warp
 from vislib.flow.lucas_kanade import eigenvalues_2d, eigenvalues_3d, is_reliable
 
 # A factor on the largest eigenvalue, a factor on the misfit, and a floor that is added to it.
@@ -14,6 +15,8 @@ Limits = tuple[float, float, float]
 _WIDE_TOLERANCE = 1.5
 # At half size noise is weaker, so the test for an edge can be this many times as strict.
 HALF_SIZE_STRICTNESS = 3.0
+# The share of a window that must have data. A handful of equations can always be satisfied.
+_LEAST_DATA = 0.1
 
 
 def reliable_cells(
@@ -35,6 +38,16 @@ def textured_cells(sums: np.ndarray, field: np.ndarray, grid: Grid, finer: Grid)
     """
     flags = _judge(window_mean(sums, grid.radius), field, (HALF_SIZE_STRICTNESS, 0.0, 0.0))
     return on_finer_grid(flags, grid, finer)
+
+
+def cells_with_data(
+    first: np.ndarray, second: np.ndarray, field: np.ndarray, grid: Grid, *, widely: bool
+) -> np.ndarray:
+    """Whether enough of each cell's window lies outside the holes of both pictures."""
+    known = ~np.isnan(first + warp(second, field, grid.cell))
+    known = known[:: grid.cell[0], :: grid.cell[1], :: grid.cell[2]]
+    share = window_mean(known.astype(np.float32), grid.radius)
+    return (window_mean(share, grid.radius) if widely else share)[..., 0] > _LEAST_DATA
 
 
 def doubt_under(limit: float, sums: np.ndarray, field: np.ndarray) -> np.ndarray:

@@ -1,10 +1,13 @@
 """Pictures with gaps. A NumPy masked array has no data where it is masked."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from vislib.image.checks import as_image
+from vislib.image.checks import as_image, as_volume
+from vislib.image._fast.halving import halve
 
 
 def fill_missing(value: ArrayLike, name: str = "image") -> tuple[np.ndarray, np.ndarray | None]:
@@ -28,9 +31,30 @@ def fill_missing(value: ArrayLike, name: str = "image") -> tuple[np.ndarray, np.
     """
     if not isinstance(value, np.ma.MaskedArray) or not value.mask.any():
         return as_image(value, name), None
-    image = as_image(value.filled(0), name)
-    missing = np.asarray(np.ma.getmaskarray(value).reshape(image.shape).any(axis=2))
+    return _fill_nearest(as_image(value.filled(0), name), value)
+
+
+def fill_missing_voxels(value: ArrayLike, name: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """`fill_missing` for a volume, which comes back as ``(D, H, W, 1)``."""
+    if not isinstance(value, np.ma.MaskedArray) or not value.mask.any():
+        return as_volume(value, name)[..., None], None
+    return _fill_nearest(as_volume(value.filled(0), name)[..., None], value)
+
+
+def halve_with_holes(values: np.ndarray, axes: Iterable[int]) -> np.ndarray:
+    """`halve` by normalised convolution: the mean of the values that are not NaN.
+
+    The result is NaN where they have under half of the weight, so a hole keeps its size.
+    """
+    known = ~np.isnan(values)
+    share = halve(known.astype(np.float32), axes)
+    share[share < 0.5] = np.nan
+    return halve(np.where(known, values, 0), axes) / share
+
+
+def _fill_nearest(image: np.ndarray, given: np.ma.MaskedArray) -> tuple[np.ndarray, np.ndarray]:
+    missing = np.asarray(np.ma.getmaskarray(given).reshape(image.shape).any(axis=-1))
     if missing.all():
         return np.zeros_like(image), np.full(missing.shape, np.inf)
-    depth, (rows, columns) = ndimage.distance_transform_edt(missing, return_indices=True)
-    return image[rows, columns], depth
+    depth, nearest = ndimage.distance_transform_edt(missing, return_indices=True)
+    return image[tuple(nearest)], depth

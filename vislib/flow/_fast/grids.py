@@ -7,8 +7,10 @@ import numpy as np
 
 from vislib.flow._fast.filters import Lengths, PerAxis
 from vislib.flow._fast.warping import resample
+from vislib.flow.gaps import has_holes
 from vislib.flow.recipes import Recipe
 from vislib.image._fast.halving import halve
+from vislib.image.missing import halve_with_holes
 
 _SMALLEST_SIDE = 8
 # An axis whose voxels are longer than this, as a multiple of the shortest, waits for the others.
@@ -60,10 +62,10 @@ def plan(pixels: PerAxis, spacing: Lengths, recipe: Recipe) -> list[Grid]:
 
 def pyramid_on(image: np.ndarray, grids: list[Grid]) -> list[np.ndarray]:
     """The image at the size of each grid."""
-    levels = [image]
+    levels, step = [image], halve_with_holes if has_holes(image) else halve
     for grid in grids[1:]:
         axes = [a for a in _AXES if grid.pixels[a] < levels[-1].shape[a]]
-        levels.append(halve(levels[-1], axes))
+        levels.append(step(levels[-1], axes))
     return levels
 
 

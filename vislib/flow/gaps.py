@@ -1,0 +1,77 @@
+"""Motion between pictures that have no data where they are masked.
+
+A mask stays still while the scene moves, so whatever is painted into it passes for texture at rest.
+A *hole*, which is a gap at least 3 pixels across, is therefore NaN, and every window treats it as
+it treats the outside of the picture. But a slope needs a pixel's neighbours, and scattered missing
+pixels would leave hardly any. So narrower gaps are bridged by biharmonic interpolation, which
+leaves almost no dent::
+
+    minimise Σ (∇²I)² over the missing values
+"""
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.sparse.linalg import cg
+
+from vislib.image.grey import normalised_grey
+
+# Where a picture has no data, or None if it has data everywhere.
+Missing = np.ndarray | None
+
+# In pixels. Across a gap this wide, interpolation dents fine stripes enough to look like a corner.
+_HOLE = 3
+# Every bridged pixel lies beside data, so conjugate gradients settle in a few steps.
+_STEPS = 30
+
+
+def grey_with_holes(*filled: tuple[np.ndarray, Missing]) -> tuple[list[np.ndarray], list[Missing]]:
+    """`normalised_grey` of what `fill_missing` gave, with NaN in the holes; and what is missing."""
+    greys, _ = normalised_grey(*(pixels for pixels, _ in filled))
+    masks = [None if depth is None else depth > 0 for _, depth in filled]
+    for grey, missing in zip(greys, masks, strict=True):
+        if missing is not None:
+            holes = ndimage.grey_opening(missing, _HOLE)
+            holes = missing & ndimage.binary_dilation(holes)  # A bridge needs both its ends.
+            grey[holes] = np.nan
+            _bridge(grey, missing & ~holes)
+    return greys, masks
+
+
+def has_holes(image: np.ndarray) -> bool:
+    """Whether there is any NaN."""
+    return bool(np.isnan(image.min()))
+
+
+def without_data(missing: Missing, points: np.ndarray) -> np.ndarray:
+    """Whether the pixel nearest to each ``(x, y[, z])`` is missing."""
+    if missing is None:
+        return np.zeros(points.shape[:-1], bool)
+    nearest = (
+        np.rint(points[..., c].clip(0, size - 1)).astype(np.intp)
+        for c, size in enumerate(missing.shape[::-1])
+    )
+    return missing[tuple(nearest)[::-1]]
+
+
+def drop_missing_pixels(masks: list[Missing], vectors: np.ndarray, valid: np.ndarray) -> None:
+    """Clear `valid` where a vector starts or ends without data."""
+    if masks[0] is not None:
+        valid &= ~masks[0]
+    if masks[1] is not None:
+        starts = np.argwhere(valid)[:, ::-1]
+        valid[valid] = ~without_data(masks[1], starts + vectors[valid])
+
+
+def _bridge(image: np.ndarray, gaps: np.ndarray) -> None:
+    """Change the values in `gaps` so that the Laplacian is as small as it can be."""
+    where, n = np.argwhere(gaps), image.ndim
+    if len(where) == 0:
+        return
+    # Column k of L is what a change of missing pixel k does to the Laplacian.
+    stencil = np.vstack([np.zeros(n, int), np.eye(n, dtype=int), -np.eye(n, dtype=int)])
+    rows = np.ravel_multi_index(tuple((where[:, None] + stencil).T), image.shape, mode="clip").T
+    laplacian = ndimage.laplace(image).ravel()
+    weights = np.float32([-2 * n] + [1] * 2 * n) * ~np.isnan(laplacian[rows])
+    starts = len(stencil) * np.arange(len(where) + 1)
+    L = sparse.csc_array((weights.ravel(), rows.ravel(), starts), (image.size, len(where)))
+    image[gaps] -= cg(L.T @ L, L.T @ np.nan_to_num(laplacian), maxiter=_STEPS)[0]
