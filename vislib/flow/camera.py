@@ -71,7 +71,7 @@ def camera_motion(
     Parameters
     ----------
     motion : Flow, PointMotion, (H, W, 2) array, or (N, 2) array with `points`
-        Vectors that are invalid, lost or NaN are left out.
+        Vectors that are invalid, lost, masked or NaN are left out.
     model : {"homography", "affine", "similarity", "translation"}
         A homography is exact for a camera that only turns and zooms, and for a flat scene.
     points : (N, 2) array, optional

@@ -32,7 +32,7 @@ def hide_rim(image: np.ndarray, radius: PerAxis) -> None:
     The pattern that this leaves does not move with the scene, and would pass for texture.
     """
     if has_holes(image):
-        image[np.isnan(window_mean(image, tuple(2 * r for r in radius)))] = np.nan
+        image[np.isnan(window_mean(image, radius))] = np.nan
     for axis, r in enumerate(radius):
         if 0 < 7 * r < image.shape[axis]:
             side = image.swapaxes(0, axis)

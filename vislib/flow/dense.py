@@ -123,12 +123,12 @@ def volume_flow(
         raise ValueError(
             f"spacing is {spacing!r}; give a voxel's three positive sizes as (x, y, z)"
         )
-    (I, J), missing = grey_with_holes(
-        fill_missing_voxels(first, "first"), fill_missing_voxels(second, "second")
-    )
-    require_same_shape(first=I, second=J)
-    vectors, valid = coarse_to_fine([I, J], 3, tuple(sizes[::-1]), recipe)
+    filled = fill_missing_voxels(first, "first"), fill_missing_voxels(second, "second")
+    pair, missing = grey_with_holes(*filled)
+    require_same_shape(first=pair[0], second=pair[1])
+    vectors, valid = coarse_to_fine(pair, 3, tuple(sizes[::-1]), recipe)
     if recipe.judge_widely:
+        (I, J), _ = grey_with_holes(*filled)  # Keeping them would have raised the peak of memory.
         drop_ambiguous_pixels(I, J, vectors, valid)
     drop_missing_pixels(missing, vectors, valid)
     if (sizes != 1).any():

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import real_array
 from vislib.flow.dense import Flow
+from vislib.image.missing import nan_where_masked
 
 
 def endpoint_error(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> np.ndarray:
-    """``‖v - v_true‖`` for every vector, and NaN where the truth is unknown (not finite).
+    """``‖v - v_true‖`` for every vector, and NaN where either is masked or not finite.
 
     Both are ``(…, 2)`` or ``(…, 3)``; `truth` may also be one vector. Average with ``np.nanmean``.
 
@@ -39,8 +39,8 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _vector_pair(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    v = real_array(flow.vectors if isinstance(flow, Flow) else flow, "flow").astype(float)
-    w = real_array(truth.vectors if isinstance(truth, Flow) else truth, "truth").astype(float)
+    v = nan_where_masked(flow.vectors if isinstance(flow, Flow) else flow, "flow").astype(float)
+    w = nan_where_masked(truth.vectors if isinstance(truth, Flow) else truth, "truth").astype(float)
     if v.shape[-1:] not in ((2,), (3,)) or w.shape not in (v.shape, v.shape[-1:]):
         raise ValueError(
             f"flow has shape {v.shape} and truth {w.shape}; "

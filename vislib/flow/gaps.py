@@ -10,8 +10,8 @@ leaves almost no dent::
 """
 
 import numpy as np
-from scipy import ndimage, sparse
-from scipy.sparse.linalg import cg
+from scipy import ndimage
+from scipy.sparse.linalg import LinearOperator, cg
 
 from vislib.image.grey import normalised_grey
 
@@ -21,7 +21,7 @@ Missing = np.ndarray | None
 # In pixels. Across a gap this wide, interpolation dents fine stripes enough to look like a corner.
 _HOLE = 3
 # Every bridged pixel lies beside data, so conjugate gradients settle in a few steps.
-_STEPS = 30
+_STEPS = 300
 
 
 def grey_with_holes(*filled: tuple[np.ndarray, Missing]) -> tuple[list[np.ndarray], list[Missing]]:
@@ -64,14 +64,29 @@ def drop_missing_pixels(masks: list[Missing], vectors: np.ndarray, valid: np.nda
 
 def _bridge(image: np.ndarray, gaps: np.ndarray) -> None:
     """Change the values in `gaps` so that the Laplacian is as small as it can be."""
-    where, n = np.argwhere(gaps), image.ndim
-    if len(where) == 0:
+    if len(where := np.flatnonzero(gaps)) == 0:
         return
-    # Column k of L is what a change of missing pixel k does to the Laplacian.
-    stencil = np.vstack([np.zeros(n, int), np.eye(n, dtype=int), -np.eye(n, dtype=int)])
-    rows = np.ravel_multi_index(tuple((where[:, None] + stencil).T), image.shape, mode="clip").T
-    laplacian = ndimage.laplace(image).ravel()
-    weights = np.float32([-2 * n] + [1] * 2 * n) * ~np.isnan(laplacian[rows])
-    starts = len(stencil) * np.arange(len(where) + 1)
-    L = sparse.csc_array((weights.ravel(), rows.ravel(), starts), (image.size, len(where)))
-    image[gaps] -= cg(L.T @ L, L.T @ np.nan_to_num(laplacian), maxiter=_STEPS)[0]
+    laplacian, change = _laplacian(image), np.zeros_like(image)
+    known = ~np.isnan(laplacian)
+
+    def normal_matrix(values: np.ndarray) -> np.ndarray:
+        change.put(where, values)
+        return _laplacian(known * _laplacian(change), transposed=True).take(where)
+
+    A = LinearOperator((len(where),) * 2, normal_matrix, dtype=np.float32)
+    b = _laplacian(np.nan_to_num(laplacian), transposed=True).take(where)
+    image[gaps] -= cg(A, b, rtol=1e-6, maxiter=_STEPS)[0]
+
+
+def _laplacian(values: np.ndarray, *, transposed: bool = False) -> np.ndarray:
+    """∇², with no second difference across the border, where a mirror would bend a ramp."""
+    out = np.zeros_like(values)
+    for axis in range(values.ndim):
+        given, sums = values.swapaxes(0, axis), out.swapaxes(0, axis)
+        sums[1:-1] -= 2 * given[1:-1]
+        for side in slice(2, None), slice(-2):
+            if transposed:
+                sums[side] += given[1:-1]
+            else:
+                sums[1:-1] += given[side]
+    return out

@@ -10,12 +10,14 @@ Sections 9.1 to 9.3. Lucas and Kanade, 1981; Shi and Tomasi, "Good features to t
 """
 
 from dataclasses import field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import as_points, whole_number
 from vislib.flow._fast.patches import CORRELATION, DOUBT, align_patches, gaussian_weights
+from vislib.flow.gaps import Missing, grey_with_holes
 from vislib.flow.noisy_matches import match_noisy_points
 from vislib.flow.point_status import (
     AMBIGUOUS,
@@ -23,14 +25,15 @@ from vislib.flow.point_status import (
     LEFT,
     REASONS,
     among_losses,
+    drop_missing_points,
     inside,
     judge,
     retry_from_neighbours,
 )
 from vislib.flow.repeats import ambiguous_points
 from vislib.image._fast.halving import halve
-from vislib.image.checks import as_image, require_same_shape
-from vislib.image.grey import normalised_grey
+from vislib.image.checks import require_same_shape
+from vislib.image.missing import fill_missing, halve_with_holes
 from vislib.image.pyramids import level_count
 from vislib.parallel import in_strips
 from vislib.result import Result
@@ -71,6 +74,13 @@ class PointMotion(Result):
     path: np.ndarray = field(repr=False)
 
 
+class Pyramid(NamedTuple):
+    """A picture's grey levels, finest first, with NaN in its holes; and its masked pixels."""
+
+    levels: list[np.ndarray]
+    missing: Missing
+
+
 def track_points(
     first: ArrayLike,
     second: ArrayLike,
@@ -86,7 +96,7 @@ def track_points(
     Parameters
     ----------
     first, second : (H, W) or (H, W, C) arrays
-        Of one size. Colour is turned to grey.
+        Of one size. Colour is turned to grey. A masked array has no data where it is masked.
     points : (N, 2) array
         ``(x, y)`` in `first`. `vislib.image.find_corners` chooses good ones.
     window : int
@@ -120,6 +130,7 @@ def track_points(
     A point is lost for the first of these reasons that holds:
 
     - ``"left the picture"``: it starts or ends outside.
+    - ``"no data"``: it starts or ends on a masked pixel.
     - ``"no texture"``: the window is flat, a ramp, an edge or stripes, with ``λ₂ ≤ 0.01 λ₁``.
     - ``"no match"``: the correlation is under 0.65, or it averages under 0.92 on the next two
       levels. One small window often matches by chance; three sizes at once hardly ever do. The
@@ -153,15 +164,15 @@ def track_points(
     >>> moved.vectors[0].round(1), moved.reasons.tolist()
     (array([ 6.5, -3. ]), ['', 'left the picture'])
     """
-    first, second = as_image(first, "first"), as_image(second, "second")
-    require_same_shape(first=first[..., 0], second=second[..., 0])
+    before, after = grey_pyramid(first, "first", levels), grey_pyramid(second, "second", levels)
+    require_same_shape(first=before.levels[0], second=after.levels[0])
     points = as_points(points)
     if guess is not None:
         guess = as_points(guess, "guess")
         require_same_shape(points=points, guess=guess)
     return track_on_pyramids(
-        grey_pyramid(first, levels),
-        grey_pyramid(second, levels),
+        before,
+        after,
         points,
         guess,
         window=as_window(window),
@@ -176,18 +187,19 @@ def as_window(window: int) -> int:
     return int(window)
 
 
-def grey_pyramid(image: np.ndarray, levels: int | None = None) -> list[np.ndarray]:
-    """The pyramid of a checked image, on a scale that is safe in float32."""
-    count = level_count(image.shape[:2], 16) if levels is None else levels
-    pyramid = normalised_grey(image)[0]
+def grey_pyramid(image: ArrayLike, name: str, levels: int | None = None) -> Pyramid:
+    """Check a picture and make its pyramid, on a scale that is safe in float32."""
+    pyramid, (missing,) = grey_with_holes(fill_missing(image, name))
+    count = level_count(pyramid[0].shape, 16) if levels is None else levels
+    step = halve if missing is None else halve_with_holes
     for _ in range(whole_number(count, "levels", at_least=1, at_most=32) - 1):
-        pyramid.append(halve(pyramid[-1], (0, 1)))
-    return pyramid
+        pyramid.append(step(pyramid[-1], (0, 1)))
+    return Pyramid(pyramid, missing)
 
 
 def track_on_pyramids(
-    firsts: list[np.ndarray],
-    seconds: list[np.ndarray],
+    before: Pyramid,
+    after: Pyramid,
     points: np.ndarray,
     guess: np.ndarray | None = None,
     *,
@@ -195,6 +207,7 @@ def track_on_pyramids(
     iterations: int = 20,
 ) -> PointMotion:
     """`track_points` on checked input, for callers that use each `grey_pyramid` more than once."""
+    firsts, seconds, masks = before.levels, after.levels, [before.missing, after.missing]
     levels, count = len(firsts), len(points)
     own = levels if guess is not None else min(levels, _OWN_LEVELS)
     # The weights, whether this is the finest level, the step at which to stop, and the most steps.
@@ -227,10 +240,11 @@ def track_on_pyramids(
     path = points + moves
     ends, report = path[-1].copy(), reports[0]
     codes = judge(points, path, reports, firsts[0].shape)
+    drop_missing_points(masks, points, ends, codes)
     noisy = among_losses(points, codes, firsts[0].shape)
     retry_from_neighbours(firsts[0], seconds[0], fine, points, ends, report, codes)
 
-    rows, top = np.flatnonzero(noisy & (codes != LEFT)), min(levels, _OWN_LEVELS)
+    rows, top = np.flatnonzero(noisy), min(levels, _OWN_LEVELS)
     if len(rows) and levels > 1:
         good, motion, wide = match_noisy_points(
             firsts[:top], seconds[:top], points[rows], moves[-top - 1, rows], coarse[0], iterations
@@ -239,6 +253,7 @@ def track_on_pyramids(
         ends[rows], report[rows] = points[rows] + motion, wide
         codes[rows] = np.where(inside(ends[rows], firsts[0].shape), FOUND, LEFT)
 
+    drop_missing_points(masks, points, ends, codes)
     rows, vectors = np.flatnonzero(codes == FOUND), ends - points
     ambiguous, period = ambiguous_points(firsts, seconds[0], points[rows], vectors[rows], coarse[0])
     if guess is not None:  # The caller has said which repeat is meant.

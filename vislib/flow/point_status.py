@@ -7,10 +7,19 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches
+from vislib.flow.gaps import Missing, without_data
 from vislib.flow.lucas_kanade import LARGEST_DOUBT
 
-REASONS = ("", "left the picture", "no texture", "no match", "did not converge", "ambiguous")
-FOUND, LEFT, NO_TEXTURE, NO_MATCH, UNSETTLED, AMBIGUOUS = range(len(REASONS))
+REASONS = (
+    "",
+    "left the picture",
+    "no data",
+    "no texture",
+    "no match",
+    "did not converge",
+    "ambiguous",
+)
+FOUND, LEFT, NO_DATA, NO_TEXTURE, NO_MATCH, UNSETTLED, AMBIGUOUS = range(len(REASONS))
 
 # Correlations: on the finest level, and on the two above it.
 LEAST_CORRELATION, LEAST_SUPPORT = 0.65, 0.92
@@ -74,12 +83,22 @@ def retry_from_neighbours(
     codes[points], ends[points], report[points] = FOUND, reached[good], trials[good]
 
 
+def drop_missing_points(
+    masks: list[Missing], starts: np.ndarray, ends: np.ndarray, codes: np.ndarray
+) -> None:
+    """Lose the points that start or end on a masked pixel."""
+    for missing, points in zip(masks, (starts, ends), strict=True):
+        if missing is not None:
+            codes[without_data(missing, points) & (codes != LEFT)] = NO_DATA
+
+
 def among_losses(starts: np.ndarray, codes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Whether nearly all the points in each one's square were lost, other than by leaving."""
+    """Whether nearly all the points in each one's square were lost, other than for lack of data."""
     column, row = (np.clip(starts, 0, max(shape)).astype(int) // DISTRICT).T
     owner = row * (max(shape) // DISTRICT + 1) + column
-    lost, stayed = np.bincount(owner, codes > LEFT), np.bincount(owner, codes != LEFT)
-    return (lost > NEARLY_ALL * stayed)[owner]
+    in_view = (codes != LEFT) & (codes != NO_DATA)
+    lost, stayed = np.bincount(owner, codes > NO_DATA), np.bincount(owner, in_view)
+    return (lost > NEARLY_ALL * stayed)[owner] & in_view
 
 
 def _status(

@@ -4,15 +4,18 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from vislib.arguments import number, whole_number
-from vislib.flow.klt import WINDOW, as_window, grey_pyramid, track_on_pyramids
+from vislib.flow.klt import WINDOW, Pyramid, as_window, grey_pyramid, track_on_pyramids
 from vislib.image import find_corners
-from vislib.image.checks import as_image, require_frames, require_same_shape
+from vislib.image.checks import require_frames, require_same_shape
 from vislib.result import Result
 
 # Looking for corners costs more than tracking them, so wait until this share is gone.
 _WORTH_REPLACING = 0.1
+# In pixels: how far from a corner `find_corners` reads the picture.
+_CORNER_REACH = 5
 
 
 class Trails(Result):
@@ -61,7 +64,7 @@ def follow_points(
     Parameters
     ----------
     frames : iterable of arrays
-        Of one size. They are read one at a time.
+        Of one size. They are read one at a time. A masked array has no data where it is masked.
     count : int
         The most points to follow at once.
     spacing : float
@@ -84,20 +87,19 @@ def follow_points(
     spacing = number(spacing, "spacing", at_least=0)
     require_frames(frames)
     points, identity = np.empty((0, 2)), np.empty(0, int)
-    previous: list[np.ndarray] = []
+    previous: Pyramid | None = None
     reasons: list[str] = []
     rows, enough = [], 0.0
     for index, frame in enumerate(frames):
-        pyramid = grey_pyramid(as_image(frame, "frame"), levels)
+        pyramid = grey_pyramid(frame, "frame", levels)
         if previous:
-            require_same_shape(frame=pyramid[0], previous=previous[0])
+            require_same_shape(frame=pyramid.levels[0], previous=previous.levels[0])
             moved = track_on_pyramids(previous, pyramid, points, window=window)
             for lost in np.flatnonzero(~moved.found):
                 reasons[identity[lost]] = str(moved.reasons[lost])
             points, identity = moved.points[moved.found], identity[moved.found]
         if not previous or (replace and len(points) <= enough):
-            free = _free_of(points, max(spacing, 1.0), pyramid[0].shape)
-            new = find_corners(pyramid[0], count=count - len(points), spacing=spacing, mask=free)
+            new = _new_corners(pyramid, points, count - len(points), spacing)
             points = np.vstack([points, new])
             identity = np.append(identity, len(reasons) + np.arange(len(new)))
             reasons += [""] * len(new)
@@ -108,6 +110,16 @@ def follow_points(
         raise ValueError("frames is empty; give at least one frame")
     numbers, identities, positions = map(np.concatenate, zip(*rows, strict=True))
     return Trails(numbers, identities, positions, np.array(reasons, str))
+
+
+def _new_corners(frame: Pyramid, points: np.ndarray, count: int, spacing: float) -> np.ndarray:
+    """The best corners that have data, away from `points` and from the outline of any hole."""
+    grey = frame.levels[0]
+    free = _free_of(points, max(spacing, 1.0), grey.shape)
+    if frame.missing is not None:
+        free &= ~frame.missing & ~ndimage.maximum_filter(np.isnan(grey), 2 * _CORNER_REACH + 1)
+        grey = np.nan_to_num(grey)
+    return find_corners(grey, count=count, spacing=spacing, mask=free)
 
 
 def _free_of(points: np.ndarray, radius: float, shape: tuple[int, ...]) -> np.ndarray:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import Seed, as_points, real_array
+from vislib.arguments import Seed, as_points
 from vislib.flow.dense import Flow
 from vislib.flow.klt import PointMotion
+from vislib.image.missing import nan_where_masked, zero_where_masked
 
 Motion = Flow | PointMotion | ArrayLike
 
@@ -33,9 +34,9 @@ class Samples(NamedTuple):
 
 
 def as_samples(motion: Motion, points: ArrayLike | None, mask: ArrayLike | None) -> Samples:
-    """Check a motion in any of its forms. Vectors that are not finite count as unknown."""
+    """Check a motion in any of its forms. Vectors that are masked or not finite are unknown."""
     given = motion.vectors if isinstance(motion, Flow | PointMotion) else motion
-    vectors = real_array(given, "motion")
+    vectors = nan_where_masked(given, "motion")
     if isinstance(motion, PointMotion) and points is None:
         points = motion.points - motion.vectors
     if vectors.shape[-1:] != (2,) or vectors.ndim != (3 if points is None else 2):
@@ -50,14 +51,21 @@ def as_samples(motion: Motion, points: ArrayLike | None, mask: ArrayLike | None)
     if isinstance(motion, Flow | PointMotion):
         valid &= motion.valid if isinstance(motion, Flow) else motion.found
     if mask is not None:
-        mask = real_array(mask, "mask")
+        mask = zero_where_masked(mask, "mask")
         if mask.shape != valid.shape:
             raise ValueError(f"mask has shape {mask.shape}; give {valid.shape}, a value a vector")
         valid &= mask != 0
     if points is None:
         y, x = np.ix_(*(np.arange(n, dtype=vectors.dtype) for n in valid.shape))
         return Samples(x, y, vectors, valid)
-    points = as_points(points)
+    hidden = np.ma.getmask(points)
+    points = as_points(zero_where_masked(points, "points"))
     if len(points) != len(vectors):
         raise ValueError(f"points has {len(points)} rows; give {len(vectors)}, one for each vector")
+    if hidden.any():  # Such a point takes another's place, so that it widens no bounding box.
+        unknown = np.reshape(hidden, (-1, 2)).any(axis=1)
+        points, valid = (
+            np.where(unknown[:, None], points[unknown.argmin()], points),
+            valid & ~unknown,
+        )
     return Samples(points[:, 0], points[:, 1], vectors, valid)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from vislib.image.checks import as_image, as_volume
+from vislib.arguments import real_array
 from vislib.image._fast.halving import halve
+from vislib.image.checks import as_image, as_volume
 
 
 def fill_missing(value: ArrayLike, name: str = "image") -> tuple[np.ndarray, np.ndarray | None]:
@@ -39,6 +40,21 @@ def fill_missing_voxels(value: ArrayLike, name: str) -> tuple[np.ndarray, np.nda
     if not isinstance(value, np.ma.MaskedArray) or not value.mask.any():
         return as_volume(value, name)[..., None], None
     return _fill_nearest(as_volume(value.filled(0), name)[..., None], value)
+
+
+def zero_where_masked(value: ArrayLike, name: str) -> np.ndarray:
+    """`real_array`, for callers that take 0 as nothing, or that read the mask themselves."""
+    return real_array(value.filled(0) if isinstance(value, np.ma.MaskedArray) else value, name)
+
+
+def nan_where_masked(value: ArrayLike, name: str) -> np.ndarray:
+    """`real_array`, for callers that take NaN as unknown.
+
+    >>> nan_where_masked(np.ma.masked_equal([1, -9999], -9999), "truth")
+    array([ 1., nan])
+    """
+    array, masked = zero_where_masked(value, name), np.ma.getmask(value)
+    return np.where(masked, np.float32("nan"), array) if masked.any() else array
 
 
 def halve_with_holes(values: np.ndarray, axes: Iterable[int]) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Lucas-Kanade for separate windows on one pyramid level, allowing for gain and offset.
 
 A window lives in a flat float32 buffer, `side` samples to a row, so that every sum is one loop that
-the compiler can vectorise. The rim of the buffer serves the gradients and has weight 0.
+the compiler can vectorise. The rim of the buffer serves the gradients and has weight 0. So has a
+sample that lies outside either picture, or in a hole, which is NaN.
 """
 
 import math
@@ -15,6 +16,8 @@ from vislib.image.sampling import bilinear
 
 # The columns of a report. Doubt is infinite where the window does not fix the motion.
 CORRELATION, DOUBT, CONVERGED = range(3)
+# The share of a window's weight that must lie outside holes. A few samples match anything.
+_LEAST_DATA = 0.15
 # Unsigned indices spare Numba the test for negative ones, which would stop vectorisation.
 u, f32 = np.uint64, np.float32
 
@@ -55,7 +58,7 @@ def align_patches(
         column, row = math.floor(x), math.floor(y)
         _copy(first, column, row, side, raw)
         _blend(raw, f32(x - column), f32(y - row), side, T)
-        _weigh(T, side, flat_weights, f32(3 * finest), (w, Tx, Ty))
+        holes = _weigh(T, side, flat_weights, f32(3 * finest), (w, Tx, Ty))
         if max(left, top) > 1 or min(right, bottom) < side - 3:
             for i in range(side):
                 if not top <= i <= bottom:
@@ -64,6 +67,8 @@ def align_patches(
                 if not left <= i <= right:
                     for j in range(side):
                         w[u(j * side + i)] = 0
+        if holes and not _has_data(w, flat_weights):
+            continue
         xx, xy, yy, least = _project(w, T, Tx, Ty)
         largest, smallest = eigenvalues_2d(xx, xy, yy)
         if not largest > least:
@@ -78,6 +83,18 @@ def align_patches(
                 _copy(second, column, row, side, raw)
             _blend(raw, f32(x + vx - column), f32(y + vy - row), side, J)
             rho, xt, yt = _compare(w, T, Tx, Ty, J)
+            if math.isnan(rho):  # J reaches into a hole, so the window shrinks.
+                for k in range(size):
+                    if math.isnan(J[k]):
+                        w[k] = J[k] = 0
+                if not _has_data(w, flat_weights):
+                    travel, textured, first_rho = np.inf, False, np.nan
+                    break
+                xx, xy, yy, least = _project(w, T, Tx, Ty)
+                largest, smallest = eigenvalues_2d(xx, xy, yy)
+                textured = smallest > max(LEAST_EIGENVALUE_RATIO * largest, least)
+                damping = 0.0 if textured else LEAST_EIGENVALUE_RATIO * largest
+                rho, xt, yt = _compare(w, T, Tx, Ty, J)
             first_rho = rho if step == 0 else first_rho
             dx, dy = solve_2d(xx, xy, yy, xt, yt, damping)  # (9.3)
             if step > 0:  # The secant rule: lengthen steps that fall short, shorten the others.
@@ -136,6 +153,8 @@ def slope_products(
             for k in range(i * side + start, i * side + stop):
                 tx, ty = T[u(k + 1)] - T[u(k - 1)], T[u(k + side)] - T[u(k - side)]
                 jx, jy = J[u(k + 1)] - J[u(k - 1)], J[u(k + side)] - J[u(k - side)]
+                if math.isnan(tx + ty + jx + jy):
+                    tx = ty = jx = jy = f32(0)
                 cxx, cxy, cyy = cxx + tx * jx, cxy + tx * jy + jx * ty, cyy + ty * jy
                 sxx, syy = sxx + tx * tx + jx * jx, syy + ty * ty + jy * jy
                 sxy += tx * ty + jx * jy
@@ -165,28 +184,57 @@ def _copy(image: np.ndarray, left: int, top: int, side: int, raw: np.ndarray) ->
 def _blend(raw: np.ndarray, a: float, b: float, side: int, patch: np.ndarray) -> None:
     """Bilinear samples at the fraction ``(a, b)``, less the middle pixel to keep sums small."""
     middle = raw[u((side - 2) // 2 * (side + 1))]
+    middle = f32(0) if math.isnan(middle) else middle
     for k in range(patch.size):
         patch[k] = bilinear(raw, u(k), u(1), u(side), a, b) - middle
 
 
 @inlined
-def _weigh(T: np.ndarray, side: int, weights: np.ndarray, likeness: float, out: tuple) -> None:
-    """Central differences, and weights that fall on steep pixels and on those unlike the middle."""
+def _weigh(T: np.ndarray, side: int, weights: np.ndarray, likeness: float, out: tuple) -> bool:
+    """Central differences, and weights that fall on steep pixels and on those unlike the middle.
+
+    Returns whether the window reaches into a hole.
+    """
     w, Tx, Ty = out
     for k in range(side):
         Tx[k] = Ty[k] = Tx[u(T.size - side + k)] = Ty[u(T.size - side + k)] = 0
     for k in range(T.size - 2 * side):
         Tx[u(k + side)] = f32(0.5) * (T[u(k + side + 1)] - T[u(k + side - 1)])
         Ty[u(k + side)] = f32(0.5) * (T[u(k + 2 * side)] - T[k])
-    middle, steep, unlike = T[u((side - 2) // 2 * (side + 1))], f32(1e-30), f32(1e-30)
-    for k in range(T.size):
-        steep += weights[k] * (Tx[k] * Tx[k] + Ty[k] * Ty[k])
-        unlike += weights[k] * (T[k] - middle) * (T[k] - middle)
+    middle, steep, unlike = _spread(T, Tx, Ty, side, weights)
+    holes = math.isnan(steep + unlike)
+    if holes:
+        weights = weights.copy()
+        for k in range(T.size):
+            if math.isnan(T[k] + Tx[k] + Ty[k]):
+                weights[k] = T[k] = Tx[k] = Ty[k] = 0
+        middle, steep, unlike = _spread(T, Tx, Ty, side, weights)
     per_steep, per_unlike = f32(2) / steep, likeness / unlike
     for k in range(T.size):
         steepness = per_steep * (Tx[k] * Tx[k] + Ty[k] * Ty[k])
         unlikeness = per_unlike * (T[k] - middle) * (T[k] - middle)
         w[k] = weights[k] / ((f32(1) + steepness) * (f32(1) + unlikeness))
+    return holes
+
+
+@compiled
+def _spread(
+    T: np.ndarray, Tx: np.ndarray, Ty: np.ndarray, side: int, weights: np.ndarray
+) -> tuple[np.float32, np.float32, np.float32]:
+    """The middle sample, and the mean squares of the slope and of the difference from it."""
+    middle, steep, unlike = T[u((side - 2) // 2 * (side + 1))], f32(1e-30), f32(1e-30)
+    for k in range(T.size):
+        steep += weights[k] * (Tx[k] * Tx[k] + Ty[k] * Ty[k])
+        unlike += weights[k] * (T[k] - middle) * (T[k] - middle)
+    return middle, steep, unlike
+
+
+@compiled
+def _has_data(w: np.ndarray, weights: np.ndarray) -> bool:
+    share = 0.0
+    for k in range(w.size):
+        share += weights[k] * (w[k] > 0)
+    return share > _LEAST_DATA
 
 
 @inlined
@@ -233,6 +281,6 @@ def _compare(
         j, jj, tj, xj, yj = j + wj, jj + wj * J[k], tj + wj * T[k], xj + wj * Tx[k], yj + wj * Ty[k]
     variance = jj - j * j
     if not variance > f32(1e-5) * jj + f32(1e-30):
-        return 0.0, 0.0, 0.0
+        return np.nan if math.isnan(variance) else 0.0, 0.0, 0.0
     unit = 1 / math.sqrt(variance)
     return min(max(float(tj) * unit, -1.0), 1.0), float(xj) * unit, float(yj) * unit
