@@ -18,7 +18,7 @@ from vislib.flow._fast.grids import Grid, plan, pyramid_on, upsample_field
 from vislib.flow._fast.warping import warp
 from vislib.flow._fast.window_sums import cell_products, gradient_strength
 from vislib.flow.contrast import hide_rim, normalise_contrast
-from vislib.flow.gaps import has_holes
+from vislib.flow.gaps import has_holes, hide_dents
 from vislib.flow.lucas_kanade import solve_windows
 from vislib.flow.noisy_matches import Level, match_noisy_cells
 from vislib.flow.patch_match import propagate
@@ -58,6 +58,8 @@ def coarse_to_fine(
         field, sums, damping = _refine(firsts[-1], seconds[-1], field, grid, recipe, briefly)
         if recipe.judge_widely and level == 1:
             textured = textured_cells(sums, field, grid, grids[0])
+            for pyramid in (firsts, seconds) if holes else ():
+                hide_dents(pyramid[1], pyramid[0])
             half = Level(firsts[-1], seconds[-1], field, sums, grid)
         if holes and level == 0:
             seen = firsts[-1], seconds[-1], field, grid

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.linalg import LinearOperator, cg
 
+from vislib.image._fast.halving import halve
 from vislib.image.grey import normalised_grey
 
 # Where a picture has no data, or None if it has data everywhere.
@@ -21,7 +22,7 @@ Missing = np.ndarray | None
 # In pixels. Across a gap this wide, interpolation dents fine stripes enough to look like a corner.
 _HOLE = 3
 # Every bridged pixel lies beside data, so conjugate gradients settle in a few steps.
-_STEPS = 300
+_STEPS = 100
 
 
 def grey_with_holes(*filled: tuple[np.ndarray, Missing]) -> tuple[list[np.ndarray], list[Missing]]:
@@ -31,15 +32,21 @@ def grey_with_holes(*filled: tuple[np.ndarray, Missing]) -> tuple[list[np.ndarra
     for grey, missing in zip(greys, masks, strict=True):
         if missing is not None:
             holes = ndimage.grey_opening(missing, _HOLE)
-            holes = missing & ndimage.binary_dilation(holes)  # A bridge needs both its ends.
             grey[holes] = np.nan
             _bridge(grey, missing & ~holes)
+            grey[missing & ndimage.binary_dilation(holes)] = np.nan  # A bridge needs both its ends.
     return greys, masks
 
 
 def has_holes(image: np.ndarray) -> bool:
     """Whether there is any NaN."""
     return bool(np.isnan(image.min()))
+
+
+def hide_dents(half: np.ndarray, full: np.ndarray) -> None:
+    """Write NaN wherever halving read from a hole. A small hole vanishes, but leaves a dent."""
+    axes = np.flatnonzero(np.less(half.shape, full.shape))
+    half[np.isnan(halve(full, axes))] = np.nan
 
 
 def without_data(missing: Missing, points: np.ndarray) -> np.ndarray:
@@ -75,7 +82,7 @@ def _bridge(image: np.ndarray, gaps: np.ndarray) -> None:
 
     A = LinearOperator((len(where),) * 2, normal_matrix, dtype=np.float32)
     b = _laplacian(np.nan_to_num(laplacian), transposed=True).take(where)
-    image[gaps] -= cg(A, b, rtol=1e-6, maxiter=_STEPS)[0]
+    image[gaps] -= cg(A, b, maxiter=_STEPS)[0]
 
 
 def _laplacian(values: np.ndarray, *, transposed: bool = False) -> np.ndarray:
