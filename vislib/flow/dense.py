@@ -1,6 +1,7 @@
-"""Dense optical flow: a vector for every pixel or voxel, by `coarse_to_fine` (chapter 09)."""
+"""Dense optical flow: a vector for every pixel or voxel (chapters 09 and 16)."""
 
 from dataclasses import field, replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +11,15 @@ from vislib.flow.coarse_to_fine import coarse_to_fine
 from vislib.flow.gaps import drop_missing_pixels, grey_with_holes
 from vislib.flow.recipes import RECIPES, Recipe
 from vislib.flow.repeats import drop_ambiguous_pixels
+from vislib.flow.variational.frames import smooth_flow
+from vislib.flow.variational.settings import HornSchunck
 from vislib.image.checks import require_same_shape
 from vislib.image.missing import fill_missing, fill_missing_voxels
 from vislib.result import Result
+
+type Settings = Recipe | HornSchunck
+
+METHODS: dict[str, Settings] = {**RECIPES, "horn-schunck": HornSchunck()}
 
 # Volumes are seldom more than a few levels deep, so each level has more to do.
 _VOLUME_ITERATIONS = 4
@@ -45,11 +52,13 @@ class Flow(Result):
 def optical_flow(
     first: ArrayLike,
     second: ArrayLike,
-    method: str | Recipe = "robust",
+    method: str | Settings = "robust",
     *,
     window: int | None = None,
     levels: int | None = None,
     iterations: int | None = None,
+    smoothness: float | None = None,
+    warps: int | None = None,
     record: bool = False,
 ) -> Flow:
     """The motion of every pixel from one frame to the next, at any intensity scale.
@@ -58,12 +67,15 @@ def optical_flow(
     ----------
     first, second : (H, W) or (H, W, C) arrays
         Colour is reduced to brightness. A masked array has no data where it is masked.
-    method : {"robust", "iterative", "single"} or Recipe
+    method : {"robust", "iterative", "single", "horn-schunck", "variational"} or settings
         ``"single"`` solves the normal equations once, which holds to about a pixel of motion.
         ``"iterative"`` warps and solves again, from coarse to fine; with ``levels=1`` it has no
         pyramid. ``"robust"`` also allows for changes of light and keeps motion boundaries sharp.
-    window, levels, iterations : int, optional
-        Replace the method's own settings; see `Recipe`.
+        ``"horn-schunck"`` has a smoothness term in place of windows, and needs constant light.
+        ``"variational"`` is the most accurate, and takes about ten times as long as ``"robust"``.
+    window, levels, iterations, smoothness, warps : optional
+        Replace the method's own settings; see `Recipe`, `HornSchunck` and `Variational`. The first
+        three methods have no `smoothness` or `warps`, and the last two have no `window`.
     record : bool
         Keep each level's answer in ``stages``.
 
@@ -74,7 +86,16 @@ def optical_flow(
     >>> flow.vectors[64, 64].round(1), bool(flow.valid[64, 64])
     (array([ 6.5, -3. ], dtype=float32), True)
     """
-    recipe = _recipe(method, window=window, levels=levels, iterations=iterations)
+    recipe = _settings(
+        method,
+        window=window,
+        levels=levels,
+        iterations=iterations,
+        smoothness=smoothness,
+        warps=warps,
+    )
+    if not isinstance(recipe, Recipe):
+        return Flow(*smooth_flow(first, second, recipe, record))
     (I, J), missing = grey_with_holes(fill_missing(first, "first"), fill_missing(second, "second"))
     require_same_shape(first=I, second=J)
     pair, stages = [I[None], J[None]], []
@@ -105,7 +126,8 @@ def volume_flow(
         The size of a voxel, for example in millimetres. The vectors come in the same unit. Windows
         and pyramid levels are then as near to cubes in space as the voxels allow.
     method, window, levels, iterations
-        As in `optical_flow`. `window` counts voxels along the most finely sampled axis.
+        As in `optical_flow`, but ``"horn-schunck"`` and ``"variational"`` are for pictures only.
+        `window` counts voxels along the most finely sampled axis.
         ``"robust"`` makes four iterations on each level here, and not two.
 
     Examples
@@ -117,7 +139,12 @@ def volume_flow(
     """
     if iterations is None and method == "robust":
         iterations = _VOLUME_ITERATIONS
-    recipe = _recipe(method, window=window, levels=levels, iterations=iterations)
+    if not isinstance(_settings(method), Recipe):
+        raise ValueError(
+            f"method is {method!r}, which is for pictures only; "
+            f"for volumes choose one of {', '.join(map(repr, RECIPES))}"
+        )
+    recipe = cast(Recipe, _settings(method, window=window, levels=levels, iterations=iterations))
     sizes = real_array(spacing, "spacing").astype(float)
     if sizes.shape != (3,) or not ((sizes > 1e-30) & (sizes < 1e30)).all():
         raise ValueError(
@@ -136,7 +163,15 @@ def volume_flow(
     return Flow(vectors, valid)
 
 
-def _recipe(method: str | Recipe, **changes: int | None) -> Recipe:
-    recipe = method if isinstance(method, Recipe) else RECIPES[one_of(method, "method", RECIPES)]
+def _settings(method: str | Settings, **changes: Any) -> Settings:
+    known = isinstance(method, Recipe | HornSchunck)
+    settings = cast(Settings, method) if known else METHODS[one_of(method, "method", METHODS)]
     given = {name: value for name, value in changes.items() if value is not None}
-    return replace(recipe, **given) if given else recipe  # type: ignore[arg-type]
+    for name, value in given.items():
+        if not hasattr(settings, name):
+            users = ", ".join(repr(key) for key, other in METHODS.items() if hasattr(other, name))
+            raise ValueError(
+                f"{name} is {value!r}, but the method {method!r} has no {name}; "
+                f"leave it out, or choose one of {users}"
+            )
+    return replace(settings, **given) if given else settings

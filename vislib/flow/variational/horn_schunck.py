@@ -1,0 +1,48 @@
+"""Horn-Schunck: the smoothest field that nearly keeps every pixel's brightness.
+
+With the field ``(u, v)``, the energy, its Euler-Lagrange equations and Jacobi's iteration are::
+
+    E = Σ (I_x u + I_y v + I_t)² + λ (|∇u|² + |∇v|²)
+    I_x (I_x u + I_y v + I_t) = λ Δu,    and the same for v, with Δu = 4 (ū − u)
+    u ← ū − I_x (I_x ū + I_y v̄ + I_t) / (4λ + I_x² + I_y²)
+
+ū is the mean of the four neighbours. Beyond the border, edge vectors repeat. The constraint holds
+to about a pixel, so it is linearised again after each warp, from coarse to fine.
+
+Chapter 16. Horn and Schunck, "Determining optical flow", 1981.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vislib.flow._fast.grids import Grid
+from vislib.flow._fast.jacobi import jacobi_step
+from vislib.flow.variational.levels import Level, Picture, mean_slope, pyramid_levels, resized
+from vislib.flow.variational.settings import HornSchunck
+from vislib.image.derivatives import gradients
+
+
+def horn_schunck(
+    first: Picture, second: Picture, settings: HornSchunck
+) -> Iterator[tuple[np.ndarray, Grid]]:
+    """The field after each level of two grey pictures' pyramid, coarsest first."""
+    levels = pyramid_levels(first, second, settings.levels)
+    coarser = levels[0].grid
+    field = np.zeros((2, *coarser.pixels[1:]), np.float32)
+    for level in levels:
+        field, coarser = resized(field, coarser, level.grid), level.grid
+        unit = (mean_slope(level.first) + mean_slope(level.second)) / 2
+        for _ in range(settings.warps):
+            constraint = _linearise(level, field) / unit
+            for _ in range(settings.iterations):
+                field = jacobi_step(constraint, field, settings.smoothness)
+        yield field, level.grid
+
+
+def _linearise(level: Level, field: np.ndarray) -> np.ndarray:
+    """I_x, I_y and I_t at the present field, such that the constraint is on the whole vector."""
+    (warped,), seen = level.warp(level.second.planes, field)
+    (I,), (u, v) = level.first.planes, field
+    I_x, I_y = np.moveaxis(gradients((I + warped) / 2), -1, 0)
+    return np.stack([I_x, I_y, warped - I - I_x * u - I_y * v]) * np.sqrt(seen)
