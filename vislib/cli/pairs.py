@@ -41,6 +41,12 @@ def match(
 def flow(
     first: Annotated[Path, typer.Argument(help="The earlier picture.")],
     second: Annotated[Path, typer.Argument(help="The later picture.")],
+    method: Annotated[
+        str,
+        typer.Option(
+            help="robust (fast), variational (accurate), horn-schunck, iterative or single."
+        ),
+    ] = "robust",
     flo: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Save the valid vectors as Middlebury .flo."),
@@ -53,7 +59,7 @@ def flow(
     """Measure the motion of every pixel between two pictures, and print a summary."""
     before, after = vl.read_image(first), vl.read_image(second)
     check_outputs([first, second], picture, flo)
-    result = vl.optical_flow(before, after)
+    result = vl.optical_flow(before, after, method)
 
     def save() -> None:
         if flo:

@@ -23,3 +23,4 @@ from .recipes import Recipe as Recipe
 from .trails import Trails as Trails
 from .trails import follow_points as follow_points
 from .variational.settings import HornSchunck as HornSchunck
+from .variational.settings import Variational as Variational

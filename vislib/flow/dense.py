@@ -12,14 +12,18 @@ from vislib.flow.gaps import drop_missing_pixels, grey_with_holes
 from vislib.flow.recipes import RECIPES, Recipe
 from vislib.flow.repeats import drop_ambiguous_pixels
 from vislib.flow.variational.frames import smooth_flow
-from vislib.flow.variational.settings import HornSchunck
+from vislib.flow.variational.settings import HornSchunck, Variational
 from vislib.image.checks import require_same_shape
 from vislib.image.missing import fill_missing, fill_missing_voxels
 from vislib.result import Result
 
-type Settings = Recipe | HornSchunck
+type Settings = Recipe | HornSchunck | Variational
 
-METHODS: dict[str, Settings] = {**RECIPES, "horn-schunck": HornSchunck()}
+METHODS: dict[str, Settings] = {
+    **RECIPES,
+    "horn-schunck": HornSchunck(),
+    "variational": Variational(),
+}
 
 # Volumes are seldom more than a few levels deep, so each level has more to do.
 _VOLUME_ITERATIONS = 4
@@ -164,7 +168,7 @@ def volume_flow(
 
 
 def _settings(method: str | Settings, **changes: Any) -> Settings:
-    known = isinstance(method, Recipe | HornSchunck)
+    known = isinstance(method, Recipe | HornSchunck | Variational)
     settings = cast(Settings, method) if known else METHODS[one_of(method, "method", METHODS)]
     given = {name: value for name, value in changes.items() if value is not None}
     for name, value in given.items():

@@ -18,9 +18,8 @@ import numpy as np
 
 from vislib.flow._fast.grids import Grid
 from vislib.flow._fast.jacobi import jacobi_step
-from vislib.flow.variational.levels import Level, Picture, mean_slope, pyramid_levels, resized
+from vislib.flow.variational.levels import Level, Picture, pyramid_levels, resized, slopes
 from vislib.flow.variational.settings import HornSchunck
-from vislib.image.derivatives import gradients
 
 
 def horn_schunck(
@@ -32,9 +31,8 @@ def horn_schunck(
     field = np.zeros((2, *coarser.pixels[1:]), np.float32)
     for level in levels:
         field, coarser = resized(field, coarser, level.grid), level.grid
-        unit = (mean_slope(level.first) + mean_slope(level.second)) / 2
         for _ in range(settings.warps):
-            constraint = _linearise(level, field) / unit
+            constraint = _linearise(level, field)
             for _ in range(settings.iterations):
                 field = jacobi_step(constraint, field, settings.smoothness)
         yield field, level.grid
@@ -44,5 +42,5 @@ def _linearise(level: Level, field: np.ndarray) -> np.ndarray:
     """I_x, I_y and I_t at the present field, such that the constraint is on the whole vector."""
     (warped,), seen = level.warp(level.second.planes, field)
     (I,), (u, v) = level.first.planes, field
-    I_x, I_y = np.moveaxis(gradients((I + warped) / 2), -1, 0)
+    I_x, I_y = slopes((I + warped)[None] / 2)
     return np.stack([I_x, I_y, warped - I - I_x * u - I_y * v]) * np.sqrt(seen)

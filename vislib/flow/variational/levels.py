@@ -9,11 +9,10 @@ import numpy as np
 from scipy import ndimage
 
 from vislib.flow._fast.cubic import warp_planes
-from vislib.flow._fast.grids import Grid, plan, pyramid_on, upsample_field
-from vislib.flow._fast.norms import lengths
+from vislib.flow._fast.grids import Grid, plan, upsample_field
 from vislib.flow.gaps import Missing
 from vislib.flow.recipes import Recipe
-from vislib.image.derivatives import gradients
+from vislib.image._fast.halving import halve
 from vislib.image.missing import fill_missing
 
 # On a scale from 0 to 1, a smaller slope is rounding error.
@@ -27,6 +26,12 @@ class Picture(NamedTuple):
 
     planes: np.ndarray
     known: np.ndarray | None = None
+
+    def halved_to(self, grid: Grid) -> Picture:
+        """One step of the pyramid. A short axis stays as it is."""
+        axes = [axis for axis in (1, 2) if grid.pixels[axis] < self.planes.shape[axis]]
+        known = None if self.known is None else halve(self.known[None], axes)[0]
+        return Picture(halve(self.planes, axes), known)
 
 
 class Level(NamedTuple):
@@ -65,24 +70,46 @@ def as_picture(planes: list[np.ndarray], missing: Missing) -> Picture:
 
 
 def pyramid_levels(first: Picture, second: Picture, most: int | None) -> list[Level]:
-    """At most so many levels, coarsest first."""
+    """At most so many levels, coarsest first.
+
+    On each, the unit of brightness is the mean of ``|∇I|``, so no setting depends on the scale.
+    """
     grids = plan((1, *first.planes.shape[1:]), (1, 1, 1), Recipe(levels=most, economise=False))
-
-    def halved(planes: np.ndarray) -> list[np.ndarray]:
-        return [level[..., 0] for level in _pyramid(planes, grids)]
-
-    def pictures(picture: Picture) -> list[Picture]:
-        if picture.known is None:
-            return [Picture(planes) for planes in halved(picture.planes)]
-        shares = (known[0] for known in halved(picture.known[None]))
-        return list(map(Picture, halved(picture.planes), shares))
-
-    return list(map(Level, pictures(first), pictures(second), grids))[::-1]
+    levels = []
+    for grid in grids:
+        first, second = first.halved_to(grid), second.halved_to(grid)
+        unit = max((_mean_slope(first) + _mean_slope(second)) / 2, _FLAT)
+        scaled = (Picture(p.planes / unit, p.known) for p in (first, second))
+        levels.append(Level(next(scaled), next(scaled), grid))
+    return levels[::-1]
 
 
-def _pyramid(planes: np.ndarray, grids: list[Grid]) -> list[np.ndarray]:
-    as_slices = [grid._replace(pixels=(len(planes), *grid.pixels[1:])) for grid in grids]
-    return pyramid_on(planes[..., None], as_slices)
+def _mean_slope(picture: Picture) -> float:
+    I_x, I_y = np.split(slopes(picture.planes) ** 2, 2)
+    lengths = np.sqrt(I_x + I_y)
+    if picture.known is None:
+        return float(lengths.mean())
+    return float((lengths * picture.known).mean() / (picture.known.mean() or 1))
+
+
+def slopes(planes: np.ndarray) -> np.ndarray:
+    """Each plane's slope along x, and then each one's along y, as a leaner `numpy.gradient`."""
+    result = np.zeros((2, *planes.shape), np.float32)
+    for axis, slope in zip((2, 1), result, strict=True):
+        I, out = planes.swapaxes(0, axis), slope.swapaxes(0, axis)
+        if len(I) > 1:
+            np.subtract(I[2:], I[:-2], out=out[1:-1])
+            slope *= 0.5
+            out[0], out[-1] = I[1] - I[0], I[-1] - I[-2]
+    return result.reshape(-1, *planes.shape[1:])
+
+
+def differences(planes: np.ndarray) -> np.ndarray:
+    """``(2, C, H, W)``: the change to the next pixel along x and along y, or 0 if there is none."""
+    steps = np.zeros((2, *planes.shape), np.float32)
+    np.subtract(planes[:, :, 1:], planes[:, :, :-1], out=steps[0, :, :, :-1])
+    np.subtract(planes[:, 1:], planes[:, :-1], out=steps[1, :, :-1])
+    return steps
 
 
 def resized(field: np.ndarray, old: Grid, new: Grid) -> np.ndarray:
@@ -98,11 +125,3 @@ def as_vectors(field: np.ndarray) -> np.ndarray:
 def as_planes(vectors: np.ndarray) -> np.ndarray:
     """From ``(H, W, C)`` to ``(C, H, W)``."""
     return np.ascontiguousarray(np.moveaxis(vectors, -1, 0))
-
-
-def mean_slope(picture: Picture) -> float:
-    """The mean of ``|∇I|``. With it as the unit of brightness, no setting depends on the scale."""
-    slopes = sum(lengths(gradients(plane)) for plane in picture.planes) / len(picture.planes)
-    if picture.known is None or not picture.known.any():
-        return max(float(np.mean(slopes)), _FLAT)
-    return max(float(np.average(slopes, weights=picture.known)), _FLAT)

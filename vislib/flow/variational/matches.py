@@ -1,0 +1,73 @@
+"""A start for variational flow, which only walks downhill, and so needs the right valley.
+
+A pyramid loses whatever is small and fast. So the start is chapter 09's field, and each vector that
+does not come home by the backward field is searched for again, over the whole picture. PatchMatch
+does that by propagation and random search, on histograms of oriented gradients at quarter size.
+
+Chapter 16. Brox and Malik, "Large displacement optical flow", 2011; Hu, Song and Li, "Efficient
+coarse-to-fine PatchMatch for large displacement optical flow", 2016.
+"""
+
+import numpy as np
+
+from vislib.flow._fast.random_search import search_matches
+from vislib.flow.coarse_to_fine import coarse_to_fine
+from vislib.flow.recipes import Recipe
+from vislib.flow.variational.levels import Level, Picture, as_planes, resized, slopes
+from vislib.flow.variational.outlines import consistent
+from vislib.flow.variational.settings import Variational
+
+# At quarter size, this is one pixel of the frame. A vector that comes home so nearly is kept, since
+# a search would as gladly take a lookalike.
+_SURE = 0.25
+# Sweeps of PatchMatch, in turn down and up the picture.
+_SWEEPS = 6
+# A descriptor is 3 × 3 histograms that lie this many pixels apart.
+_SPACING = 2
+# Its entries are scaled to about this mean, which fits a byte, unless they are as faint as noise.
+_MEAN_ENTRY, _FAINT = 50, 0.3
+
+
+def starting_fields(
+    levels: list[Level], greys: list[np.ndarray], settings: Variational
+) -> tuple[list[Level], np.ndarray, np.ndarray]:
+    """The levels that are left to refine, and the forward and backward fields on the coarsest."""
+    if not settings.match:
+        still = np.zeros((2, *levels[0].grid.pixels[1:]), np.float32)
+        return levels, still, still
+    levels = levels[-3:]
+    coarse, full = levels[0], levels[-1]
+    forward, backward = (
+        resized(_lucas_kanade(pair, settings.levels), full.grid, coarse.grid)
+        for pair in (greys, greys[::-1])
+    )
+    if len(levels) < 3:
+        return levels, forward, backward
+    D_1, D_2 = (_descriptors(p, coarse) for p in (levels[1].first, levels[1].second))
+    unsure = ~consistent(coarse, forward, backward, _SURE)
+    unsure_back = ~consistent(coarse.reversed(), backward, forward, _SURE)
+    return (
+        levels,
+        search_matches(D_1, D_2, forward, unsure, _SWEEPS),
+        search_matches(D_2, D_1, backward, unsure_back, _SWEEPS),
+    )
+
+
+def _lucas_kanade(greys: list[np.ndarray], levels: int | None) -> np.ndarray:
+    pair = [grey[None] for grey in greys]
+    return as_planes(coarse_to_fine(pair, 2, (1.0, 1.0, 1.0), Recipe(levels=levels))[0][0])
+
+
+def _descriptors(picture: Picture, coarse: Level) -> np.ndarray:
+    """``(h, w, 72)`` bytes for the pixels of the next level: 9 histograms of 8 directions."""
+    I_x, I_y = slopes(picture.planes.mean(axis=0, keepdims=True))
+    along = np.stack([I_x, I_y, (I_x + I_y) * 0.5**0.5, (I_x - I_y) * 0.5**0.5])
+    votes = Picture(np.maximum(np.concatenate([along, -along]), 0))
+    _, height, width = coarse.grid.pixels
+    # The root keeps one bold edge from deciding the match.
+    histograms = np.sqrt(votes.halved_to(coarse.grid).planes)
+    padded = np.pad(np.moveaxis(histograms, 0, -1), [(_SPACING,)] * 2 + [(0,)], "edge")
+    offsets = 0, _SPACING, 2 * _SPACING
+    D = np.concatenate([padded[i:, j:][:height, :width] for i in offsets for j in offsets], axis=-1)
+    D *= _MEAN_ENTRY / (D.mean(axis=-1, keepdims=True) + _FAINT)
+    return np.minimum(D, 255).astype(np.uint8, order="C")
