@@ -15,7 +15,7 @@ import numpy as np
 from vislib.compiled import compiled
 from vislib.parallel import in_strips
 
-# Each vector moves this many times as far as its equation asks. It converges below 2.
+# Each vector sums this many times as far as its equation asks. It converges below 2.
 _OVERSHOOT = np.float32(1.8)
 # A pull of this share of trace(M) to where the vector was keeps the matrix invertible in float32.
 _ROUNDING, _LEAST = np.float32(1e-5), np.float32(1e-9)
@@ -89,18 +89,20 @@ def _sweep(
 ) -> None:
     """Whole rows are worked out, so that the loops vectorise, and every other answer is kept."""
     width = system.shape[2]
-    sums = np.empty((2, width), np.float32)
+    sums, share = np.empty((2, width), np.float32), np.zeros(width + 1, np.float32)
+    share[::2] = _OVERSHOOT
     for i in range(start, stop):
-        across, up, down = links[0, i + 1], links[1, i], links[1, i + 1]
         for c in range(2):
-            above, row, below = field[c, i], field[c, i + 1], field[c, i + 2]
-            b, total = system[3 + c, i], sums[c]
             for j in range(width):
-                total[j] = b[j] + across[j] * row[j] + across[j + 1] * row[j + 2]
-                total[j] += up[j + 1] * above[j + 1] + down[j + 1] * below[j + 1]
-        x, y, parity = sums[0], sums[1], (i + colour) & 1
+                sums[c, j] = (
+                    system[3 + c, i, j]
+                    + links[0, i + 1, j] * field[c, i + 1, j]
+                    + links[0, i + 1, j + 1] * field[c, i + 1, j + 2]
+                    + links[1, i, j + 1] * field[c, i, j + 1]
+                    + links[1, i + 1, j + 1] * field[c, i + 2, j + 1]
+                )
+        parity = (i + colour) & 1
         for c in range(2):
-            p, q, row = system[c, i], system[c + 1, i], field[c, i + 1]
             for j in range(width):
-                moved = row[j + 1] + _OVERSHOOT * (p[j] * x[j] + q[j] * y[j] - row[j + 1])
-                row[j + 1] = moved if j & 1 == parity else row[j + 1]
+                solved = system[c, i, j] * sums[0, j] + system[c + 1, i, j] * sums[1, j]
+                field[c, i + 1, j + 1] += share[j + parity] * (solved - field[c, i + 1, j + 1])

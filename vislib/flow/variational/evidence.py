@@ -9,10 +9,12 @@ import numpy as np
 
 from vislib.flow._fast.filters import window_mean
 from vislib.flow._fast.grids import Grid, plan, pyramid_on, upsample_field
+from vislib.flow._fast.norms import lengths
 from vislib.flow._fast.warping import warp
 from vislib.flow._fast.window_sums import cell_products, gradient_strength
 from vislib.flow.contrast import hide_rim, normalise_contrast
 from vislib.flow.gaps import has_holes
+from vislib.flow.lucas_kanade import solve_windows
 from vislib.flow.noisy_matches import Level, match_noisy_cells
 from vislib.flow.recipes import Recipe
 from vislib.flow.repeats import drop_ambiguous_pixels
@@ -21,6 +23,8 @@ from vislib.flow.validity import cells_with_data, reliable_cells, textured_cells
 _WINDOWS = Recipe(levels=2)
 # Added to each misfit, once contrast is normalised, so that rounding does not pass for texture.
 _LEAST_MISFIT = 0.003
+# In pixels. Those tests suppose that a vector is its window's own answer, so it must be this near.
+_AGREES = 0.4
 
 
 def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -33,6 +37,8 @@ def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.nd
     )
     floor = max(_WINDOWS.damping * gradient_strength(full.sums), _LEAST_MISFIT)
     reliable = reliable_cells(full.sums, full.field, full.grid, floor, widely=True)
+    own = solve_windows(window_mean(full.sums, full.grid.radius), full.field, floor)
+    reliable &= lengths(own - full.field) < _AGREES
     for half in halves:
         reliable |= match_noisy_cells(half, full.field, reliable, full.grid)
         reliable &= textured_cells(half.sums, half.field, half.grid, full.grid)
@@ -50,5 +56,5 @@ def _windows(first: np.ndarray, second: np.ndarray, vectors: np.ndarray, grid: G
         hide_rim(first, grid.contrast_radius)
         hide_rim(second, grid.contrast_radius)
     field = upsample_field(vectors, Grid(vectors.shape[:3]), grid)
-    sums = cell_products(first, warp(second, field, grid.cell), field, grid.cell, symmetric=True)
+    sums = cell_products(first, warp(second, field, grid.cell), field, grid.cell, symmetric=False)
     return Level(first, second, field, window_mean(sums, grid.radius), grid)

@@ -7,7 +7,8 @@ With the field ``(u, v)``, the energy, its Euler-Lagrange equations and Jacobi's
     u ← ū − I_x (I_x ū + I_y v̄ + I_t) / (4λ + I_x² + I_y²)
 
 ū is the mean of the four neighbours. Beyond the border, edge vectors repeat. The constraint holds
-to about a pixel, so it is linearised again after each warp, from coarse to fine.
+to about a pixel, so it is linearised again after each warp, from coarse to fine. The coarse
+levels only give the start, and compare contrast and not brightness.
 
 Chapter 16. Horn and Schunck, "Determining optical flow", 1981.
 """
@@ -18,8 +19,12 @@ import numpy as np
 
 from vislib.flow._fast.grids import Grid
 from vislib.flow._fast.jacobi import jacobi_step
+from vislib.flow.contrast import normalise_contrast
 from vislib.flow.variational.levels import Level, Picture, pyramid_levels, resized, slopes
 from vislib.flow.variational.settings import HornSchunck
+
+# The radius along z, y and x, as in chapter 09.
+_CONTRAST_BOX = (0, 2, 2)
 
 
 def horn_schunck(
@@ -31,11 +36,18 @@ def horn_schunck(
     field = np.zeros((2, *coarser.pixels[1:]), np.float32)
     for level in levels:
         field, coarser = resized(field, coarser, level.grid), level.grid
+        if level is not levels[-1]:
+            level = Level(_contrast(level.first), _contrast(level.second), level.grid)
         for _ in range(settings.warps):
             constraint = _linearise(level, field)
             for _ in range(settings.iterations):
                 field = jacobi_step(constraint, field, settings.smoothness)
         yield field, level.grid
+
+
+def _contrast(picture: Picture) -> Picture:
+    """Local contrast (9.9). On a coarse level, a change of light would pass for fast motion."""
+    return picture._replace(planes=normalise_contrast(picture.planes[..., None], _CONTRAST_BOX)[..., 0])
 
 
 def _linearise(level: Level, field: np.ndarray) -> np.ndarray:

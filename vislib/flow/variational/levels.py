@@ -15,8 +15,8 @@ from vislib.flow.recipes import Recipe
 from vislib.image._fast.halving import halve
 from vislib.image.missing import fill_missing
 
-# On a scale from 0 to 1, a smaller slope is rounding error.
-_FLAT = 1e-7
+# On a scale from 0 to 1, a picture with a smaller range is flat but for rounding error.
+_FLAT = 1e-6
 # In pixels: the slope of a slope reads this far, and so must stay as far from a hole.
 _REACH = 2
 
@@ -78,13 +78,16 @@ def pyramid_levels(first: Picture, second: Picture, most: int | None) -> list[Le
     levels = []
     for grid in grids:
         first, second = first.halved_to(grid), second.halved_to(grid)
-        unit = max((_mean_slope(first) + _mean_slope(second)) / 2, _FLAT)
-        scaled = (Picture(p.planes / unit, p.known) for p in (first, second))
-        levels.append(Level(next(scaled), next(scaled), grid))
+        unit = (_mean_slope(first) + _mean_slope(second)) / 2
+        gain = 1 / unit if unit else 0.0
+        one, other = (Picture(gain * planes, known) for planes, known in (first, second))
+        levels.append(Level(one, other, grid))
     return levels[::-1]
 
 
 def _mean_slope(picture: Picture) -> float:
+    if np.ptp(picture.planes, axis=(1, 2)).max() < _FLAT:
+        return 0.0
     I_x, I_y = np.split(slopes(picture.planes) ** 2, 2)
     lengths = np.sqrt(I_x + I_y)
     if picture.known is None:

@@ -44,13 +44,16 @@ def starting_fields(
     if len(levels) < 3:
         return levels, forward, backward
     D_1, D_2 = (_descriptors(p, coarse) for p in (levels[1].first, levels[1].second))
-    unsure = ~consistent(coarse, forward, backward, _SURE)
-    unsure_back = ~consistent(coarse.reversed(), backward, forward, _SURE)
     return (
         levels,
-        search_matches(D_1, D_2, forward, unsure, _SWEEPS),
-        search_matches(D_2, D_1, backward, unsure_back, _SWEEPS),
+        search_matches(D_1, D_2, forward, _unsure(coarse, forward, backward), _SWEEPS),
+        search_matches(D_2, D_1, backward, _unsure(coarse.reversed(), backward, forward), _SWEEPS),
     )
+
+
+def _unsure(level: Level, field: np.ndarray, opposite: np.ndarray) -> np.ndarray:
+    unsure, known = ~consistent(level, field, opposite, _SURE), level.first.known
+    return unsure if known is None else unsure & (known > 0)
 
 
 def _lucas_kanade(greys: list[np.ndarray], levels: int | None) -> np.ndarray:

@@ -39,6 +39,8 @@ from vislib.flow.variational.settings import Variational
 
 # ζ, as a share of the mean slope. Fainter texture is mostly noise, and counts for less.
 _FAINT = 0.1
+# A second frame that is fainter still is taken to be blank.
+_MOST_GAIN = 1000
 # Rounds of IRLS after each warp.
 _REWEIGHTINGS = 2
 
@@ -72,7 +74,10 @@ def _refine(
     F_1 = _constant_planes(level.first.planes, settings)
     for _ in range(settings.warps):
         warped, seen = level.warp(level.second.planes, field)
-        tensor = motion_tensor(F_1, _constant_planes(warped, settings), _FAINT**2)
+        F_2 = _constant_planes(warped, settings)
+        if settings.gradient_constancy:
+            F_2 *= _gain(F_1, F_2, seen)
+        tensor = motion_tensor(F_1, F_2, _FAINT**2)
         field = _minimise(tensor, seen, field, settings)
         if settings.median:
             field = np.concatenate([median(plane[None, ..., None])[..., 0] for plane in field])
@@ -84,6 +89,12 @@ def _refine(
 def _constant_planes(colours: np.ndarray, settings: Variational) -> np.ndarray:
     """F: what a point is taken to keep as it moves."""
     return slopes(colours) if settings.gradient_constancy else colours
+
+
+def _gain(F_1: np.ndarray, F_2: np.ndarray, seen: np.ndarray) -> float:
+    """The factor that undoes a change of exposure. Slopes ignore an offset, but not a gain."""
+    one, other = (float((abs(F[:, ::3]) * seen[::3]).sum()) for F in (F_1, F_2))
+    return one / other if one > 0 and other > one / _MOST_GAIN else 1.0
 
 
 def _minimise(
