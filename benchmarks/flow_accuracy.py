@@ -2,6 +2,7 @@
 
 FOLDER, or its subfolder ``flow``, holds Middlebury sequences: ``NAME/frame10.png``, ``frame11.png``
 and ``flow10.flo``. The stereo pair, the rendered pairs and the volume need no download.
+``--ablate`` scores variational flow with one part changed at a time.
 """
 
 import argparse
@@ -16,7 +17,7 @@ import skimage.data
 from skimage.registration import optical_flow_ilk
 
 import vislib as vl
-from vislib.flow import endpoint_error
+from vislib.flow import Variational, endpoint_error
 
 Pair = tuple[np.ndarray, np.ndarray, np.ndarray]  # first, second, true vectors
 
@@ -25,10 +26,17 @@ _DIS = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
 
 def dis(first: np.ndarray, second: np.ndarray, white: float = 255) -> np.ndarray:
     """OpenCV's DIS with its medium preset. It takes 8-bit grey only."""
+    return _DIS.calc(*_grey_bytes(first, second, white), None)
+
+
+def deepflow(first: np.ndarray, second: np.ndarray, white: float = 255) -> np.ndarray:
+    """OpenCV's DeepFlow, which is that paper's variational part. It too is given 8-bit grey."""
+    return cv2.optflow.createOptFlow_DeepFlow().calc(*_grey_bytes(first, second, white), None)
+
+
+def _grey_bytes(first: np.ndarray, second: np.ndarray, white: float) -> list[np.ndarray]:
     pair = [cv2.cvtColor(f, cv2.COLOR_RGB2GRAY) if f.ndim == 3 else f for f in (first, second)]
-    if white != 255:
-        pair = [cv2.convertScaleAbs(frame, alpha=255 / white) for frame in pair]
-    return _DIS.calc(*pair, None)
+    return pair if white == 255 else [cv2.convertScaleAbs(f, alpha=255 / white) for f in pair]
 
 
 def skimage_ilk(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -99,27 +107,49 @@ def other_pairs() -> Iterator[tuple[str, Pair]]:
 
 
 def report_pairs(pairs: Iterator[tuple[str, Pair]]) -> None:
-    methods = {
-        "vislib": vl.optical_flow,
-        "vislib, iterative": partial(vl.optical_flow, method="iterative"),
-        "DIS medium": dis,
-        "scikit-image": skimage_ilk,
-    }
-    extras = ["angular error (°)", "valid (%)", "error if valid", "over 3 px yet valid (%)"]
-    rows = {}
+    ours = ["robust", "variational", "horn-schunck", "iterative"]
+    peers = {"DeepFlow": deepflow, "DIS medium": dis, "scikit-image": skimage_ilk}
+    errors, trust = {}, {method: {} for method in ours[:3]}
     for name, (first, second, truth) in pairs:
-        results = [method(first, second) for method in methods.values()]
-        errors = [endpoint_error(result, truth) for result in results]
-        error, valid = errors[0], results[0].valid & np.isfinite(errors[0])
-        rows[name] = [
-            *map(np.nanmean, errors),
-            np.nanmean(vl.flow.angular_error(results[0], truth)),
-            100 * valid.sum() / np.isfinite(error).sum(),
-            error[valid].mean(),
-            100 * (error[valid] > 3).mean(),
+        flows = {method: vl.optical_flow(first, second, method) for method in ours}
+        results = [*flows.values(), *(peer(first, second) for peer in peers.values())]
+        errors[name] = [np.nanmean(endpoint_error(result, truth)) for result in results]
+        for method, rows in trust.items():
+            rows[name] = _trust(flows[method], truth)
+    print_table(["end-point error (px)", *ours, *peers], _with_mean(errors))
+    heads = ["angular error (°)", "valid (%)", "error if valid", "over 3 px yet valid (%)"]
+    for method, rows in trust.items():
+        print_table([method, *heads], _with_mean(rows))
+
+
+def _trust(flow: vl.flow.Flow, truth: np.ndarray) -> list[float]:
+    error = endpoint_error(flow, truth)
+    valid = error[flow.valid & np.isfinite(error)]
+    return [
+        np.nanmean(vl.flow.angular_error(flow, truth)),
+        100 * valid.size / np.isfinite(error).sum(),
+        valid.mean(),
+        100 * (valid > 3).mean(),
+    ]
+
+
+def _with_mean(rows: dict[str, list[float]]) -> dict[str, list[float]]:
+    return rows | {"mean": np.mean(list(rows.values()), axis=0)}
+
+
+def report_ablation(pairs: Iterator[tuple[str, Pair]]) -> None:
+    parts = [name for name, value in vars(Variational()).items() if value is True]
+    variants = {"variational": Variational()}
+    variants |= {f"no {part}": Variational(**{part: False}) for part in parts}
+    variants |= {name: Variational(penalty=name) for name in ("quadratic", "lorentzian")}
+    rows = {
+        name: [
+            np.nanmean(endpoint_error(vl.optical_flow(first, second, settings), truth))
+            for settings in variants.values()
         ]
-    rows["mean"] = np.mean(list(rows.values()), axis=0)
-    print_table(["end-point error (px)", *methods, *extras], rows)
+        for name, (first, second, truth) in pairs
+    }
+    print_table(["end-point error (px)", *variants], _with_mean(rows))
 
 
 def report_volume() -> None:
@@ -148,11 +178,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--no-volume", action="store_true", help="skip the slowest part")
+    parser.add_argument("--ablate", action="store_true")
     options = parser.parse_args()
+    report = report_ablation if options.ablate else report_pairs
     if options.folder:
         if not any(middlebury(options.folder)):
             parser.error(f"{options.folder} holds no NAME/flow10.flo")
-        report_pairs(middlebury(options.folder))
-    report_pairs(other_pairs())
-    if not options.no_volume:
+        report(middlebury(options.folder))
+    report(other_pairs())
+    if not (options.no_volume or options.ablate):
         report_volume()

@@ -38,6 +38,8 @@ def run():
     found["gradient"] = vl.density.density_gradient([1, 2], [0, 3], bandwidth=2, kernel="gaussian")
     pair = vl.data.shifted_pair(vl.data.texture((36, 40)), (1.5, -1))
     found["flow"] = vl.optical_flow(*pair).vectors
+    found["horn-schunck"] = vl.optical_flow(*pair, "horn-schunck", iterations=3, warps=1).vectors
+    found["variational"] = vl.optical_flow(*pair, "variational", iterations=2, warps=1).vectors
     found["points"] = vl.track_points(*pair, [(18, 18), (2, 3), (39, 1)]).points
     found["alignment"] = vl.align(*pair, "rigid").matrix
     found["warp"] = vl.warp(deep, [[1, 0.1, 2], [0, 1, -3.5]])

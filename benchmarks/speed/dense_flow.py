@@ -11,12 +11,13 @@ import numpy as np
 from scipy import ndimage
 
 import vislib as vl
-from benchmarks.flow_accuracy import dis, layered_pair, skimage_ilk, warped_volume
+from benchmarks.flow_accuracy import deepflow, dis, layered_pair, skimage_ilk, warped_volume
 from benchmarks.timing import Case
 
 
 def cases() -> Iterator[Case]:
     yield from _pictures()
+    yield from _variational()
     yield from _plain_methods()
     yield from _volumes()
     yield from _building_blocks()
@@ -66,6 +67,20 @@ def _pictures() -> Iterator[Case]:
             partial(vl.optical_flow, *pair),
             partial(dis, *pair),
             lambda ours, theirs: np.median(vl.flow.endpoint_error(ours, theirs)[ours.valid]) < 0.3,
+        )
+
+
+def _variational() -> Iterator[Case]:
+    inputs = (120, 160, "grey"), (241, 323, "colour"), (480, 640, "colour"), (1080, 1920, "grey")
+    for height, width, kind in inputs:
+        *pair, truth = layered_pair("coffee", shape=(height, width), grey=kind == "grey")
+        yield Case(
+            "optical_flow, variational",
+            f"{width}×{height} {kind}",
+            "DeepFlow",
+            partial(vl.optical_flow, *pair, "variational"),
+            partial(deepflow, *pair),
+            _as_accurate(truth),
         )
 
 

@@ -85,6 +85,15 @@ def test_match(run):
     assert run("match", "page.png", "$part$.png", "--picture", "page.png")[0] == 1
 
 
+@pytest.mark.parametrize("method", ["horn-schunck", "variational"])
+def test_flow_by_another_method(run, method):
+    pair = vl.data.shifted_pair(vl.data.texture(), (3, -2))
+    for name, picture in zip(("a.tif", "b.tif"), pair, strict=True):
+        tifffile.imwrite(name, picture)
+    assert run("flow", "a.tif", "b.tif", "--method", method, "--flo=a.flo", "--all-vectors")[0] == 0
+    np.testing.assert_array_equal(vl.io.read_flow("a.flo"), vl.optical_flow(*pair, method).vectors)
+
+
 def test_flow(run):
     pair = vl.data.shifted_pair(vl.data.texture(), (3, -2))
     for name, picture in zip(("a.tif", "b.tif"), pair, strict=True):

@@ -8,6 +8,8 @@ from vislib.compiled import compiled, inlined
 from vislib.parallel import in_strips
 
 _HALF, _ONE = np.float32(0.5), np.float32(1)
+# In pixels. Further beyond the last pixel's centre, repeating it would bias the motion.
+_SLACK = np.float32(0.1)
 
 
 def warp_planes(planes: np.ndarray, field: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -37,7 +39,7 @@ def _warp(
         for j in range(width):
             x, y = np.float32(j) + field[0, i, j], np.float32(i) + field[1, i, j]
             near_x, near_y = _clip(x, right), _clip(y, bottom)
-            in_view[i, j] = abs(x - near_x) <= _HALF and abs(y - near_y) <= _HALF
+            in_view[i, j] = abs(x - near_x) <= _SLACK and abs(y - near_y) <= _SLACK
             left, top = np.int32(near_x), np.int32(near_y)
             a, b = _weights(near_x - np.float32(left)), _weights(near_y - np.float32(top))
             at = np.uint64(top) * row + np.uint64(left)

@@ -1,4 +1,4 @@
-"""PatchMatch on descriptors, to the nearest pixel."""
+"""PatchMatch on descriptors, to the nearest pixel, from each frame to the other at once."""
 
 import numpy as np
 
@@ -9,51 +9,53 @@ _STEPS = np.random.default_rng(0).uniform(-1, 1, (4099, 2))
 
 
 def search_matches(
-    first: np.ndarray, second: np.ndarray, field: np.ndarray, unsure: np.ndarray, sweeps: int
+    descriptors: np.ndarray, fields: np.ndarray, costs: np.ndarray, sweeps: int
 ) -> np.ndarray:
-    """`field`, with each `unsure` vector replaced if a better match turns up.
+    """The fields, with each vector replaced by any that is found to beat its cost.
 
-    The ``(H, W, n)`` uint8 descriptors are compared by their sum of absolute differences.
+    The first axis of each array is the frame. The ``(2, H, W, n)`` uint8 descriptors are compared
+    by their sum of absolute differences. A pixel whose cost is 0 is left alone.
     """
-    field, places = field.copy(), np.argwhere(unsure)
-    costs = np.full(unsure.shape, np.iinfo(np.int32).max, np.int32)
+    fields, costs, places = fields.copy(), costs.astype(np.int32), np.argwhere(costs > 0)
     for sweep in range(sweeps):
         way = (-1) ** sweep
         steps = np.roll(_STEPS, sweep * len(_STEPS) // sweeps, axis=0)
-        _sweep(first, second, places[::way].copy(), way, steps, field, costs)
-    return field
+        _sweep(descriptors, places[::way].copy(), way, steps, fields, costs)
+    return fields
 
 
 @compiled
 def _sweep(
-    first: np.ndarray,
-    second: np.ndarray,
+    descriptors: np.ndarray,
     places: np.ndarray,
     way: int,
     steps: np.ndarray,
-    field: np.ndarray,
+    fields: np.ndarray,
     costs: np.ndarray,
 ) -> None:
-    """Try a pixel's own vector, two neighbours', and random ones in ever smaller squares."""
-    height, width = costs.shape
+    """Try two neighbours' vectors, and then random ones in ever smaller squares."""
+    _, height, width = costs.shape
     drawn = 0
     for n in range(len(places)):
-        i, j = places[n, 0], places[n, 1]
-        trial, reach = 0, max(height, width) // 2
+        frame, i, j = places[n, 0], places[n, 1], places[n, 2]
+        trial, reach, other = 0, max(height, width) // 2, 1 - frame
         while reach >= 1:
-            row = min(max(i - way * (trial == 1), 0), height - 1)
-            column = min(max(j - way * (trial == 2), 0), width - 1)
-            u, v = float(field[0, row, column]), float(field[1, row, column])
-            if trial > 2:
-                u, v = u + reach * steps[drawn, 0], v + reach * steps[drawn, 1]
+            row = min(max(i - way * (trial == 0), 0), height - 1)
+            column = min(max(j - way * (trial == 1), 0), width - 1)
+            u, v = float(fields[frame, 0, row, column]), float(fields[frame, 1, row, column])
+            if trial > 1:
+                u, v = np.rint(u + reach * steps[drawn, 0]), np.rint(v + reach * steps[drawn, 1])
                 drawn, reach = drawn + 1 if drawn + 1 < len(steps) else 0, reach // 2
-                u, v = np.rint(u), np.rint(v)
             trial += 1
-            x, y = np.rint(j + u), np.rint(i + v)
-            if 0 <= x < width and 0 <= y < height:
-                cost = _distance(first[i, j], second[int(y), int(x)])
-                if cost < costs[i, j]:
-                    costs[i, j], field[0, i, j], field[1, i, j] = cost, u, v
+            if 0 <= np.rint(j + u) < width and 0 <= np.rint(i + v) < height:
+                x, y = int(np.rint(j + u)), int(np.rint(i + v))
+                cost = _distance(descriptors[frame, i, j], descriptors[other, y, x])
+                if cost < costs[frame, i, j]:
+                    costs[frame, i, j] = cost
+                    fields[frame, 0, i, j], fields[frame, 1, i, j] = u, v
+                if cost < costs[other, y, x]:  # The same match serves the way back.
+                    costs[other, y, x] = cost
+                    fields[other, 0, y, x], fields[other, 1, y, x] = -u, -v
 
 
 @compiled

@@ -52,9 +52,12 @@ def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.nd
 def _windows(first: np.ndarray, second: np.ndarray, vectors: np.ndarray, grid: Grid) -> Level:
     """The sums of every window on one level, at the given full-size vectors."""
     first, second = (normalise_contrast(I, grid.contrast_radius) for I in (first, second))
-    if grid.pixels == vectors.shape[:3]:
+    full_size = grid.pixels == vectors.shape[:3]
+    if full_size:
         hide_rim(first, grid.contrast_radius)
         hide_rim(second, grid.contrast_radius)
     field = upsample_field(vectors, Grid(vectors.shape[:3]), grid)
-    sums = cell_products(first, warp(second, field, grid.cell), field, grid.cell, symmetric=False)
+    # Half size is where edges are found. A wavy field could bend the second frame's into corners.
+    warped = warp(second, field, grid.cell)
+    sums = cell_products(first, warped, field, grid.cell, symmetric=full_size)
     return Level(first, second, field, window_mean(sums, grid.radius), grid)

@@ -47,7 +47,9 @@ def horn_schunck(
 
 def _contrast(picture: Picture) -> Picture:
     """Local contrast (9.9). On a coarse level, a change of light would pass for fast motion."""
-    return picture._replace(planes=normalise_contrast(picture.planes[..., None], _CONTRAST_BOX)[..., 0])
+    return picture._replace(
+        planes=normalise_contrast(picture.planes[..., None], _CONTRAST_BOX)[..., 0]
+    )
 
 
 def _linearise(level: Level, field: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """A start for variational flow, which only walks downhill, and so needs the right valley.
 
 A pyramid loses whatever is small and fast. So the start is chapter 09's field, and each vector that
-does not come home by the backward field is searched for again, over the whole picture. PatchMatch
-does that by propagation and random search, on histograms of oriented gradients at quarter size.
+matches poorly is searched for again, over the whole picture. PatchMatch does that by propagation
+and random search, on histograms of oriented gradients at quarter size.
 
 Chapter 16. Brox and Malik, "Large displacement optical flow", 2011; Hu, Song and Li, "Efficient
 coarse-to-fine PatchMatch for large displacement optical flow", 2016.
@@ -14,14 +14,13 @@ from vislib.flow._fast.random_search import search_matches
 from vislib.flow.coarse_to_fine import coarse_to_fine
 from vislib.flow.recipes import Recipe
 from vislib.flow.variational.levels import Level, Picture, as_planes, resized, slopes
-from vislib.flow.variational.outlines import consistent
 from vislib.flow.variational.settings import Variational
 
-# At quarter size, this is one pixel of the frame. A vector that comes home so nearly is kept, since
-# a search would as gladly take a lookalike.
-_SURE = 0.25
+# A search would gladly take a lookalike. So it is made only where descriptors differ by this share
+# of their size, and what it finds must cost less than this share of what was there.
+_POOR, _CLEARLY = 0.15, 0.9
 # Sweeps of PatchMatch, in turn down and up the picture.
-_SWEEPS = 6
+_SWEEPS = 8
 # A descriptor is 3 × 3 histograms that lie this many pixels apart.
 _SPACING = 2
 # Its entries are scaled to about this mean, which fits a byte, unless they are as faint as noise.
@@ -43,17 +42,19 @@ def starting_fields(
     )
     if len(levels) < 3:
         return levels, forward, backward
-    D_1, D_2 = (_descriptors(p, coarse) for p in (levels[1].first, levels[1].second))
-    return (
-        levels,
-        search_matches(D_1, D_2, forward, _unsure(coarse, forward, backward), _SWEEPS),
-        search_matches(D_2, D_1, backward, _unsure(coarse.reversed(), backward, forward), _SWEEPS),
-    )
+    D = np.stack([_descriptors(p, coarse) for p in (levels[1].first, levels[1].second)])
+    costs = _cost_to_beat(D, forward, coarse.first), _cost_to_beat(D[::-1], backward, coarse.second)
+    forward, backward = search_matches(D, np.stack([forward, backward]), np.stack(costs), _SWEEPS)
+    return levels, forward, backward
 
 
-def _unsure(level: Level, field: np.ndarray, opposite: np.ndarray) -> np.ndarray:
-    unsure, known = ~consistent(level, field, opposite, _SURE), level.first.known
-    return unsure if known is None else unsure & (known > 0)
+def _cost_to_beat(D: np.ndarray, field: np.ndarray, picture: Picture) -> np.ndarray:
+    """What a match must cost to replace each vector from ``D[0]`` to ``D[1]``; 0 if none may."""
+    y, x = np.rint(np.indices(field.shape[1:]) + field[::-1]).astype(int)
+    there = D[1, y.clip(0, len(y) - 1), x.clip(0, x.shape[1] - 1)]
+    cost = abs(D[0].astype(np.int16) - there).sum(axis=-1)
+    poor = cost > _POOR * _MEAN_ENTRY * D.shape[-1]
+    return _CLEARLY * cost * (poor if picture.known is None else poor & (picture.known > 0))
 
 
 def _lucas_kanade(greys: list[np.ndarray], levels: int | None) -> np.ndarray:

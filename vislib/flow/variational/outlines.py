@@ -27,12 +27,10 @@ _OTHER_COLOUR = 1.5
 _COVERED = 0.01
 
 
-def consistent(
-    level: Level, field: np.ndarray, opposite: np.ndarray, within: float = 1.0
-) -> np.ndarray:
+def consistent(level: Level, field: np.ndarray, opposite: np.ndarray) -> np.ndarray:
     """The forward-backward check. A pixel that is masked or leaves the picture fails."""
     back, seen = level.warp(opposite, field)
-    return (((field + back) ** 2).sum(axis=0) < within**2) & (seen > 0)
+    return (((field + back) ** 2).sum(axis=0) < 1) & (seen > 0)
 
 
 def fill_from_alike(field: np.ndarray, good: np.ndarray, colours: np.ndarray) -> np.ndarray:
