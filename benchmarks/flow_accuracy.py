@@ -8,7 +8,6 @@ and ``flow10.flo``. The stereo pair, the rendered pairs and the volume need no d
 import argparse
 import tracemalloc
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import cv2

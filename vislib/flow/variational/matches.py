@@ -12,6 +12,7 @@ import numpy as np
 
 from vislib.flow._fast.random_search import search_matches
 from vislib.flow.coarse_to_fine import coarse_to_fine
+from vislib.flow.point_status import inside
 from vislib.flow.recipes import Recipe
 from vislib.flow.variational.levels import Level, Picture, as_planes, resized, slopes
 from vislib.flow.variational.settings import Variational
@@ -54,6 +55,7 @@ def _cost_to_beat(D: np.ndarray, field: np.ndarray, picture: Picture) -> np.ndar
     there = D[1, y.clip(0, len(y) - 1), x.clip(0, x.shape[1] - 1)]
     cost = abs(D[0].astype(np.int16) - there).sum(axis=-1)
     poor = cost > _POOR * _MEAN_ENTRY * D.shape[-1]
+    poor &= inside(np.dstack([x, y]), x.shape, 0)  # What has left the picture has only lookalikes.
     return _CLEARLY * cost * (poor if picture.known is None else poor & (picture.known > 0))
 
 

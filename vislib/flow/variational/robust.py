@@ -20,7 +20,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vislib.flow._fast.filters import median
+from vislib.flow._fast.filters import median, window_mean
 from vislib.flow._fast.grids import Grid
 from vislib.flow._fast.motion_tensor import motion_tensor
 from vislib.flow._fast.relaxation import relax
@@ -37,8 +37,10 @@ from vislib.flow.variational.outlines import consistent, fill_from_alike, sharpe
 from vislib.flow.variational.penalties import WEIGHTS
 from vislib.flow.variational.settings import Variational
 
-# ζ, as a share of the mean slope. Fainter texture is mostly noise, and counts for less.
-_FAINT = 0.1
+# ζ is this share of the mean slope, or this many times the noise. Fainter texture counts for less.
+_FAINT, _NOISE = 0.1, 2.0
+# A vector that comes home is kept if the weighted median's would fit this many times as badly.
+_WORSE = 1.5
 # A second frame that is fainter still is taken to be blank.
 _MOST_GAIN = 1000
 # Rounds of IRLS after each warp.
@@ -55,35 +57,36 @@ def variational(
     for level in levels:
         forward, backward = (resized(f, coarser, level.grid) for f in (forward, backward))
         coarser, finest = level.grid, level is levels[-1]
-        refined = _refine(level, forward, backward, settings, fill=not finest)
+        refined = _refine(level, forward, backward, settings, coarse=not finest)
         if settings.occlusion and not finest:
-            backward = _refine(level.reversed(), backward, forward, settings, fill=True)
+            backward = _refine(level.reversed(), backward, forward, settings, coarse=True)
         forward = refined
         yield forward, level.grid
 
 
 def _refine(
-    level: Level, field: np.ndarray, opposite: np.ndarray, settings: Variational, fill: bool
+    level: Level, field: np.ndarray, opposite: np.ndarray, settings: Variational, coarse: bool
 ) -> np.ndarray:
     """Improve the field on one level. `opposite` leads from the second frame back to the first."""
-    visible = np.ones(field.shape[1:], bool)
+    colours, visible = level.first.planes, np.ones(field.shape[1:], bool)
     if settings.occlusion:
         visible = consistent(level, field, opposite)
-        if fill:
-            field = fill_from_alike(field, visible, level.first.planes)
-    F_1 = _constant_planes(level.first.planes, settings)
+        if coarse:
+            field = fill_from_alike(field, visible, colours)
+    F_1 = _constant_planes(colours, settings)
     for _ in range(settings.warps):
-        warped, seen = level.warp(level.second.planes, field)
-        F_2 = _constant_planes(warped, settings)
-        if settings.gradient_constancy:
-            F_2 *= _gain(F_1, F_2, seen)
-        tensor = motion_tensor(F_1, F_2, _FAINT**2)
+        F_2, seen = _warp(level, field, F_1, settings)
+        tensor = motion_tensor(F_1, F_2, _faint(F_1, F_2, seen) ** 2)
         field = _minimise(tensor, seen, field, settings)
         if settings.median:
             field = np.concatenate([median(plane[None, ..., None])[..., 0] for plane in field])
-    if settings.weighted_median:
-        field = sharpen_outlines(field, visible, level.first.planes)
-    return field
+    if not settings.weighted_median:
+        return field
+    sharp = sharpen_outlines(field, visible, colours)
+    if coarse:  # Here a whole thing may be smaller than the median's window, and be outvoted.
+        before, after = (_misfit(F_1, _warp(level, f, F_1, settings)[0]) for f in (field, sharp))
+        sharp = np.where(visible & (after > _WORSE * before), field, sharp)
+    return sharp
 
 
 def _constant_planes(colours: np.ndarray, settings: Variational) -> np.ndarray:
@@ -91,10 +94,28 @@ def _constant_planes(colours: np.ndarray, settings: Variational) -> np.ndarray:
     return slopes(colours) if settings.gradient_constancy else colours
 
 
-def _gain(F_1: np.ndarray, F_2: np.ndarray, seen: np.ndarray) -> float:
-    """The factor that undoes a change of exposure. Slopes ignore an offset, but not a gain."""
-    one, other = (float((abs(F[:, ::3]) * seen[::3]).sum()) for F in (F_1, F_2))
-    return one / other if one > 0 and other > one / _MOST_GAIN else 1.0
+def _warp(
+    level: Level, field: np.ndarray, F_1: np.ndarray, settings: Variational
+) -> tuple[np.ndarray, np.ndarray]:
+    """F₂(p + v), and where it is seen. Slopes ignore an offset; a gain has to be undone."""
+    warped, seen = level.warp(level.second.planes, field)
+    F_2 = _constant_planes(warped, settings)
+    if settings.gradient_constancy:
+        one, other = (float((abs(F[:, ::3]) * seen[::3]).sum()) for F in (F_1, F_2))
+        if 0 < one < _MOST_GAIN * other:
+            F_2 *= one / other
+    return F_2, seen
+
+
+def _faint(F_1: np.ndarray, F_2: np.ndarray, seen: np.ndarray) -> float:
+    """ζ. The median residual, here of a sparse sample, measures the noise."""
+    residuals = abs(F_2[:, ::5, ::5] - F_1[:, ::5, ::5])[:, seen[::5, ::5] > 0]
+    return max(_FAINT, _NOISE * float(np.median(residuals)) if residuals.size else 0.0)
+
+
+def _misfit(F_1: np.ndarray, F_2: np.ndarray) -> np.ndarray:
+    """The mean residual of the 3 × 3 pixels round each."""
+    return window_mean(abs(F_2 - F_1).mean(axis=0)[None, ..., None], (0, 1, 1))[0, ..., 0]
 
 
 def _minimise(
