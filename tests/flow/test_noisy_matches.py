@@ -89,5 +89,6 @@ def test_slope_products_are_the_sums_of_the_equation():
         window = ndimage.map_coordinates(picture, [y + dy, x + dx], order=1)
         slopes.append(2 * np.array(np.gradient(window))[::-1, 1:-1, 1:-1].reshape(2, -1))
     I, J = slopes
+    J *= np.linalg.norm(I) / np.linalg.norm(J)
     expected = I @ J.T + J @ I.T, I @ I.T + J @ J.T
     np.testing.assert_allclose(slope_products(*pair, point, move, 9)[:, 0], expected, rtol=1e-3)

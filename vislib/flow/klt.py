@@ -18,11 +18,14 @@ from numpy.typing import ArrayLike
 from vislib.arguments import as_points, whole_number
 from vislib.flow._fast.patches import CORRELATION, DOUBT, align_patches, gaussian_weights
 from vislib.flow.gaps import Missing, grey_with_holes
-from vislib.flow.noisy_matches import match_noisy_points
+from vislib.flow.lone_spots import mistakable_spots
+from vislib.flow.lucas_kanade import LARGEST_DOUBT
+from vislib.flow.noisy_matches import match_noisy_points, only_noise
 from vislib.flow.point_status import (
     AMBIGUOUS,
     FOUND,
     LEFT,
+    NO_TEXTURE,
     REASONS,
     among_losses,
     drop_missing_points,
@@ -243,6 +246,13 @@ def track_on_pyramids(
     drop_missing_points(masks, points, ends, codes)
     noisy = among_losses(points, codes, firsts[0].shape)
     retry_from_neighbours(firsts[0], seconds[0], fine, points, ends, report, codes)
+    rows = np.flatnonzero((codes == FOUND) & (report[:, DOUBT] > LARGEST_DOUBT))
+    motion = ends[rows] - points[rows]
+    codes[rows[only_noise(firsts[0], seconds[0], points[rows], motion, window)]] = NO_TEXTURE
+    rows = np.flatnonzero(codes == FOUND)
+    motion = ends[rows] - points[rows]
+    lookalikes = mistakable_spots(firsts, seconds, points[rows], motion, moves[0, rows], coarse[0])
+    codes[rows[lookalikes]] = AMBIGUOUS
 
     rows, top = np.flatnonzero(noisy), min(levels, _OWN_LEVELS)
     if len(rows) and levels > 1:

@@ -37,6 +37,10 @@ from vislib.flow.validity import HALF_SIZE_STRICTNESS, doubt_under, on_finer_gri
 # Unrelated pictures seldom reach this correlation of slopes in a wide window.
 CHANCE = 0.25
 
+# By chance, n × n slopes correlate by about 1 / n. A search that hunts for a match in the noise
+# seldom reaches this many times that. A window under this side could never be told from luck.
+_LUCK, _LEAST_SIDE = 5.0, 13
+
 # For points. The side of the wide window is PIV's usual one, made odd.
 WIDE_WINDOW = 33
 # Surroundings that correlate better are not noisy, so a point that fails there is at fault itself.
@@ -61,6 +65,19 @@ _SPARES_A_RIM = 24
 _FAINTEST = 0.003
 # Every picture has plain areas. The test takes time, so it waits until this share is noisy.
 _WORTH_TRYING = 0.2
+
+
+def only_noise(
+    first: np.ndarray, second: np.ndarray, points: np.ndarray, motion: np.ndarray, window: int
+) -> np.ndarray:
+    """Whether each full-size window fails (9.10), so that along some direction it shows only noise.
+
+    Noise adds to λ₂ as texture does, and alone gives a doubt of 1 to 2 pixels, however weak it is.
+    """
+    side = max(window, _LEAST_SIDE)
+    C, S = slope_products(first, second, points, motion, side)
+    (xx, xy), (_, yy) = (C - _LUCK / side * S).T
+    return (xx <= 0) | (xx * yy <= xy * xy)
 
 
 def match_noisy_points(

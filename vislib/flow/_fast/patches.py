@@ -133,7 +133,10 @@ def correlations(
 def slope_products(
     first: np.ndarray, second: np.ndarray, points: np.ndarray, motion: np.ndarray, window: int
 ) -> np.ndarray:
-    """C and S of (9.10), each ``(N, 2, 2)``, over the part of each window that is in view."""
+    """C and S of (9.10), each ``(N, 2, 2)``, over the part of each window that is in view.
+
+    The second window is first given the same energy of slopes as the first, so gain does not matter.
+    """
     side, reach = window + 3, window // 2 + 1
     raw, pair = np.zeros(side * side + side + 1, f32), np.zeros((2, side * side), f32)
     out, T, J = np.zeros((2, len(points), 2, 2)), pair[0], pair[1]
@@ -147,7 +150,7 @@ def slope_products(
             column, row = math.floor(x + k * vx), math.floor(y + k * vy)
             _copy(second if k else first, column, row, side, raw)
             _blend(raw, f32(x + k * vx - column), f32(y + k * vy - row), side, pair[k])
-        cxx = cxy = cyy = sxx = sxy = syy = f32(0)
+        cxx = cxy = cyy = txx = txy = tyy = jxx = jxy = jyy = f32(0)
         start, stop = max(math.ceil(left), 1), min(math.floor(right), window) + 1
         for i in range(max(math.ceil(top), 1), min(math.floor(bottom), window) + 1):
             for k in range(i * side + start, i * side + stop):
@@ -156,11 +159,13 @@ def slope_products(
                 if math.isnan(tx + ty + jx + jy):
                     tx = ty = jx = jy = f32(0)
                 cxx, cxy, cyy = cxx + tx * jx, cxy + tx * jy + jx * ty, cyy + ty * jy
-                sxx, syy = sxx + tx * tx + jx * jx, syy + ty * ty + jy * jy
-                sxy += tx * ty + jx * jy
+                txx, txy, tyy = txx + tx * tx, txy + tx * ty, tyy + ty * ty
+                jxx, jxy, jyy = jxx + jx * jx, jxy + jx * jy, jyy + jy * jy
+        power = (txx + tyy) / (jxx + jyy + 1e-30)
+        gain, sxy = math.sqrt(power), txy + power * jxy
         C, S = out[0, p], out[1, p]
-        C[0, 0], C[0, 1], C[1, 0], C[1, 1] = 2 * cxx, cxy, cxy, 2 * cyy
-        S[0, 0], S[0, 1], S[1, 0], S[1, 1] = sxx, sxy, sxy, syy
+        C[0, 0], C[0, 1], C[1, 0], C[1, 1] = 2 * gain * cxx, gain * cxy, gain * cxy, 2 * gain * cyy
+        S[0, 0], S[0, 1], S[1, 0], S[1, 1] = txx + power * jxx, sxy, sxy, tyy + power * jyy
     return out
 
 
