@@ -92,3 +92,23 @@ def test_slope_products_are_the_sums_of_the_equation():
     J *= np.linalg.norm(I) / np.linalg.norm(J)
     expected = I @ J.T + J @ I.T, I @ I.T + J @ J.T
     np.testing.assert_allclose(slope_products(*pair, point, move, 9)[:, 0], expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("noise", [0.5, 2, 6])
+@pytest.mark.parametrize(
+    "profile",
+    [lambda s: s / 2, lambda s: 30 * np.sin(0.31 * s) + 20 * np.sin(0.73 * s)],
+    ids=["ramp", "stripes"],
+)
+def test_noise_does_not_fix_the_motion_along_a_stripe(profile, noise):
+    y, x = np.indices((192, 192))
+    pair = [profile(0.8 * x + 0.6 * y - at) for at in (0, 1.5)]
+    assert not vl.track_points(*np.random.default_rng(0).normal(pair, noise), GRID).found.any()
+
+
+def test_tracers_are_followed_although_the_second_flash_is_dim():
+    first, second = tracers(0, 0.4)
+    pair = [
+        (gain * p + 20).clip(0, 255).astype(np.uint8) for gain, p in [(0.6, first), (0.1, second)]
+    ]
+    assert vl.track_points(*pair, GRID).found.mean() > 0.85

@@ -91,3 +91,44 @@ def test_marks_that_differ_from_repeat_to_repeat_settle_it():
     marks = texture((200, 270), sigma=2)
     pair = scene("dots", 16, (3, 0)) + np.array([marks[:, 3:263], marks[:, :260]])
     assert vl.track_points(*pair, vl.image.find_corners(pair[0], count=100)).found.mean() > 0.9
+
+
+@patterns
+@pytest.mark.parametrize(
+    "mask", [np.hypot(X - 130, Y - 100) > 90, X % 48 < 5], ids=["disc", "bars"]
+)
+def test_a_mask_is_no_end_of_a_pattern(name, mask):
+    pair = [np.ma.masked_array(picture, mask) for picture in scene(name, 12, (9, 1))]
+    moved = vl.track_points(*pair, vl.image.find_corners(pair[0].data, count=100, mask=~mask))
+    assert moved.found.mean() < 0.03 and (moved.reasons == "ambiguous").mean() > 0.3
+    assert vl.optical_flow(*pair).valid.mean() < 0.02
+
+
+def crystal(shape, period, move, *, angle=0.0, ends=False):
+    """A lattice of dots moves. With `ends` it is a block in a still background."""
+    pair, c, s = [], np.cos(angle), np.sin(angle)
+    for at in (0, 0, 0), move:
+        z, y, x = np.indices(shape) - np.reshape(np.divide(shape, 2) + at[::-1], (3, 1, 1, 1))
+        phases = 2 * np.pi / period * np.array([c * x + s * z, y, c * z - s * x])
+        volume = 128 + 40 * np.sin(phases).sum(axis=0)
+        if ends:
+            volume = np.where(np.abs([x, y, z]).max(axis=0) < 20, volume, 0.3 * texture(shape))
+        pair.append(volume)
+    return np.random.default_rng(0).normal(pair, 2)
+
+
+@pytest.mark.parametrize(
+    ("shape", "period", "angle"),
+    [((48, 48, 48), 10, 0), ((48, 64, 64), 15, 0.4), ((16, 64, 64), 9, 0)],
+)
+def test_an_endless_crystal_is_ambiguous(shape, period, angle):
+    pair = crystal(shape, period, (0.7 * period, 1, 0), angle=angle)
+    assert vl.volume_flow(*pair).valid.mean() < 0.01
+    assert vl.volume_flow(*pair, "iterative").valid.mean() > 0.3, "every window is content"
+
+
+def test_the_faces_of_a_crystal_vouch_for_the_right_repeat_and_expose_the_wrong_one():
+    shape, core = (72, 72, 72), np.s_[24:48, 24:48, 24:48]
+    assert vl.volume_flow(*crystal(shape, 10, (2, -1, 1), ends=True)).valid[core].mean() > 0.8
+    flow = vl.volume_flow(*crystal(shape, 10, (11, 0, 0), ends=True), levels=2)
+    assert is_wrong(flow.vectors[core], (11, 0, 0)).all() and not flow.valid[core].any()

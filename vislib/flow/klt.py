@@ -265,7 +265,9 @@ def track_on_pyramids(
 
     drop_missing_points(masks, points, ends, codes)
     rows, vectors = np.flatnonzero(codes == FOUND), ends - points
-    ambiguous, period = ambiguous_points(firsts, seconds[0], points[rows], vectors[rows], coarse[0])
+    ambiguous, period = ambiguous_points(
+        firsts, seconds[0], points[rows], vectors[rows], coarse[0], holes=before.missing is not None
+    )
     if guess is not None:  # The caller has said which repeat is meant.
         ambiguous &= np.hypot(*(ends - guess)[rows].T) > period / 2
     codes[rows[ambiguous]] = AMBIGUOUS

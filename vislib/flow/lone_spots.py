@@ -106,7 +106,9 @@ def _chance(
     counted = (distances > size) & (distances < np.inf)
     # ρπ, from the mean squared distance of n spots, which is (n + 1) / (2 ρπ) in each picture.
     n = counted.sum(axis=1)
-    density = n * (n / 2 + 1) / 2 / np.maximum((np.where(counted, distances, 0) ** 2).sum(axis=1), 1)
+    density = (
+        n * (n / 2 + 1) / 2 / np.maximum((np.where(counted, distances, 0) ** 2).sum(axis=1), 1)
+    )
     witnesses = np.vstack([before.data, (0, 0)])[index]
 
     def surprise(misses: np.ndarray) -> np.ndarray:
@@ -118,6 +120,8 @@ def _chance(
         for move in (v, expected)
     )
     step = lengths(v - expected)
-    nearer = (others & (lengths(witnesses + (expected - x - v)[:, None]) < step[:, None])).any(axis=1)
+    nearer = (others & (lengths(witnesses + (expected - x - v)[:, None]) < step[:, None])).any(
+        axis=1
+    )
     own = surprise(step)
     return np.minimum(along, np.where(nearer | (own == 1), 1, still * own))

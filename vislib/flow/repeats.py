@@ -6,15 +6,18 @@ If a picture repeats with period d, the motion v has rivals that no one window c
 
 Only an end of the pattern can decide, so count the repeats up to it in both pictures: the third
 post from the end of a fence must still be the third. Where no end is in view, or the counts
-differ, the vector is ambiguous.
+differ, the vector is ambiguous. The outline of a mask is no end. Volumes are treated alike.
 
 Section 9.7, and exercise 9.1.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from vislib.flow._fast.cubes import align_cubes, cube_weights
 from vislib.flow._fast.norms import lengths
 from vislib.flow._fast.patches import (
     CORRELATION,
@@ -23,15 +26,19 @@ from vislib.flow._fast.patches import (
     correlations,
     gaussian_weights,
 )
-from vislib.flow._fast.self_similarity import central_points, short_repeats
-from vislib.flow.point_status import LEAST_CORRELATION, inside
+from vislib.flow._fast.self_similarity import central_points, short_repeats, short_repeats_in_data
+from vislib.flow.gaps import has_holes
+from vislib.flow.point_status import LEAST_CORRELATION
 from vislib.image._fast.halving import halve
+from vislib.image.missing import halve_with_holes
 from vislib.image.pyramids import level_count
 
-# In pixels. A search for periods is dear, so it is made at one point in each square of this side.
-_PROBE_SPACING = 96
-# Every point then tries this many of the nearest periods, from the squares round its own.
-_LENT, _LENT_WITHIN = 4, 1.5 * _PROBE_SPACING
+# In pixels. A search for periods is dear, so it is made at one point in each square or cube of
+# this side, by the number of dimensions.
+_PROBE_SPACING = {2: 96, 3: 64}
+# Every point then tries this many of the nearest periods, for each dimension, from within
+# this many squares.
+_LENT, _LENT_WITHIN = 2, 1.5
 # A misfit is 1 − correlation. Under this one, a lookalike is close enough to be worth trying.
 _REPEAT = 0.25
 # A rival fits as well if its misfit is at most this many times the match's own, which noise can
@@ -48,12 +55,16 @@ _UNRELATED = 0.7
 _MARGIN = 4
 # A search that strays by this share of a period has found something other than the next repeat.
 _STRAY = 0.25
-# In pixels. A shorter period is a search that slid back to where it began.
-_SHORTEST = 1.5
+# In pixels. A shorter period is a search that slid back to where it began, or along a tube.
+_SHORTEST = {2: 1.5, 3: 3.0}
 # Periods are parallel if the sine of the angle between them is under this.
 _PARALLEL = 0.3
 # In pixels. A field is tested at one point in each block, with a window that covers the block.
 _BLOCK, _BLOCK_WINDOW = 16, 25
+# A cube of this side holds twice as many samples already.
+_CUBE_WINDOW = 11
+# In voxels. Halving so short an axis would leave too little for a patch.
+_THINNEST = 12
 # Each search starts within a pixel or so of its answer, and needs no great precision.
 _STEPS, _TOLERANCE = 6, 0.05
 
@@ -64,20 +75,20 @@ def ambiguous_points(
     points: np.ndarray,
     motion: np.ndarray,
     weights: np.ndarray,
+    *,
+    holes: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which vectors may be on the wrong repeat, and how far off the nearest rival is, if any.
 
-    `firsts` is the first picture's pyramid, and `weights` are those of a window.
+    `firsts` is the first picture's pyramid, which may have `holes`. `weights` are a window's.
     """
     ambiguous, nearest = np.zeros(len(points), bool), np.full(len(points), np.inf)
-    rows, periods = _periods(firsts, points, weights)
+    rows, periods = _periods(firsts, points, weights, holes)
     if len(rows) == 0:
         return ambiguous, nearest
     x, v, first = points[rows], motion[rows], firsts[0]
     noise = _NOISE_FACTOR * _fit(first, second, x, v, weights)[1]
-    nudges = (np.full_like(x, _NUDGE) * (1, sign) for sign in (1, -1))
-    interpolation = 1 - np.fmin(*(correlations(first, first, x, n, weights) for n in nudges))
-    as_well = np.minimum(noise + interpolation, 1 - LEAST_CORRELATION)
+    as_well = np.minimum(noise + _nudged_misfit(first, x, weights), 1 - LEAST_CORRELATION)
     tied = np.zeros(len(rows), bool)
     for d in periods, -periods:  # (9.11)
         rival, misfit = _fit(first, second, x, v + d, weights)
@@ -101,71 +112,110 @@ def drop_ambiguous_pixels(
     first: np.ndarray, second: np.ndarray, vectors: np.ndarray, valid: np.ndarray
 ) -> None:
     """Clear `valid` where a field may be on the wrong repeat, judging by one vector a block."""
-    if first.ndim == 3:
+    holes = has_holes(first)
+    if first.ndim == 2:
+        weights = gaussian_weights(_BLOCK_WINDOW, 0.38 * _BLOCK_WINDOW)
+    else:
+        weights = cube_weights(_CUBE_WINDOW, 0.38 * _CUBE_WINDOW)
+    blocks = tuple(-(-n // _BLOCK) for n in valid.shape)
+    if first.ndim == 3 or holes:  # There the middle of a block often shows nothing.
+        points = 2 * np.argwhere(valid[(slice(None, None, 2),) * valid.ndim])[:, ::-1]
+        places = central_points(points.astype(float, order="C"), _BLOCK, valid.shape)
+        places = places[:, ::-1].astype(int)
+    else:
+        middles = _BLOCK * np.indices(blocks).reshape(2, -1).T + _BLOCK // 2
+        places = np.minimum(middles, np.subtract(valid.shape, 1))
+    points, samples = (
+        places[:, ::-1].astype(float, order="C"),
+        vectors[tuple(places.T)].astype(float),
+    )
+    doubted, periods = ambiguous_points(
+        _pyramid(first, holes), second, points, samples, weights, holes=holes
+    )
+    if np.isinf(periods).all():
         return
-    firsts = [first]
-    for _ in range(level_count(first.shape, 16) - 1):
-        firsts.append(halve(firsts[-1], (0, 1)))
-    y, x = (np.minimum(np.arange(0, n, _BLOCK) + _BLOCK // 2, n - 1) for n in valid.shape)
-    samples = vectors[y[:, None], x].astype(float)
-    points = np.dstack(np.meshgrid(x, y)).reshape(-1, 2).astype(float)
-    weights = gaussian_weights(_BLOCK_WINDOW, 0.38 * _BLOCK_WINDOW)
-    ambiguous, nearest = ambiguous_points(firsts, second, points, samples.reshape(-1, 2), weights)
-    if np.isinf(nearest).all():
-        return
+    ambiguous, owners = np.zeros(blocks, bool), places // _BLOCK
+    ambiguous[tuple(owners.T)] = doubted
     # A block may show no corner, or a seam between two repeats, so neighbours share the verdict.
-    ambiguous = ndimage.maximum_filter(ambiguous.reshape(len(y), len(x)), 3)
-    nearest = nearest.reshape(ambiguous.shape)
-    for i, j in np.argwhere(ambiguous | (nearest < np.inf)).tolist():
-        block = np.s_[i * _BLOCK : (i + 1) * _BLOCK, j * _BLOCK : (j + 1) * _BLOCK]
-        if ambiguous[i, j]:
-            valid[block] = False
-        else:  # Only the sample's own repeat has been confirmed.
-            valid[block] &= lengths(vectors[block] - samples[i, j]) < nearest[i, j] / 2
+    for index in np.argwhere(ndimage.maximum_filter(ambiguous, 3)).tolist():
+        valid[_block(index)] = False
+    for k in np.flatnonzero(~doubted & (periods < np.inf)):
+        block = _block(owners[k])  # Only the sample's own repeat has been confirmed.
+        valid[block] &= lengths(vectors[block] - samples[k]) < periods[k] / 2
+
+
+def _block(index: Iterable[int]) -> tuple[slice, ...]:
+    return tuple(slice(i * _BLOCK, (i + 1) * _BLOCK) for i in index)
+
+
+def _pyramid(image: np.ndarray, holes: bool) -> list[np.ndarray]:
+    """A picture's usual pyramid. A volume is often thin, so each of its axes stops by itself."""
+    levels, step = [image], halve_with_holes if holes else halve
+    if image.ndim == 2:
+        for _ in range(level_count(image.shape, 16) - 1):
+            levels.append(step(levels[-1], (0, 1)))
+    while image.ndim == 3 and (
+        axes := [a for a, n in enumerate(levels[-1].shape) if n > _THINNEST]
+    ):
+        levels.append(step(levels[-1], axes))
+    return levels
 
 
 def _periods(
-    pyramid: list[np.ndarray], points: np.ndarray, weights: np.ndarray
+    pyramid: list[np.ndarray], points: np.ndarray, weights: np.ndarray, holes: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Indices of points, and periods that were seen near them. An index may come several times."""
-    probes = central_points(points, _PROBE_SPACING, pyramid[0].shape)
+    image, n = pyramid[0], points.shape[1]
+    probes = central_points(points, _PROBE_SPACING[n], image.shape)
+    search = short_repeats_in_data if n == 3 or holes else short_repeats
 
-    owner, d, image = np.empty(0, int), np.empty((0, 2)), pyramid[0]
-    for k in reversed(range(len(pyramid))):
-        if len(found := short_repeats(pyramid[k], probes / 2**k)):
-            new, shift = found[:, 0].astype(int), found[:, 1:] * 2**k
-            shift[~inside(probes[new] + shift, image.shape, _MARGIN)] *= -1  # −d is a period too.
+    owner, d = np.empty(0, int), np.empty((0, n))
+    for k, level in reversed(list(enumerate(pyramid))):
+        scale = 2**k if n == 2 else 2 ** np.log2(np.divide(image.shape, level.shape)).round()[::-1]
+        if len(found := search(level, probes / scale)):
+            new, shift = found[:, 0].astype(int), found[:, 1:] * scale
+            shift[~_in_view(image, probes[new] + shift)] *= -1  # −d is a period too.
             owner, d = np.append(owner, new), np.vstack([d, shift])
         if len(owner):
-            d, misfit = _fit(pyramid[k], pyramid[k], probes[owner] / 2**k, d / 2**k, weights)
-            d *= 2**k
+            d, misfit = _fit(level, level, probes[owner] / scale, d / scale, weights)
+            d *= scale
     if len(owner):
         owner, d = owner[misfit < _REPEAT], d[misfit < _REPEAT]
     if len(owner) == 0:
         return owner, d
     # One lookalike is no pattern: ask for three in a row.
-    further = [_fit(image, image, probes[owner], n * d, weights)[1] for n in (-1, 2)]
-    good = np.flatnonzero((np.minimum(*further) < _REPEAT) & (lengths(d) > _SHORTEST))
+    further = [_fit(image, image, probes[owner], m * d, weights)[1] for m in (-1, 2)]
+    if n == 3:  # A thin stack may have room for only two. Then ask for two on either side as well.
+        thin = abs(d) > np.divide(image.shape[::-1], 3)
+        sides = (
+            _fit(image, image, probes[owner] + s * _BLOCK * ~thin, d, weights) for s in (-1, 1)
+        )
+        further.append(np.where(thin.any(axis=1), np.maximum(*(fit[1] for fit in sides)), 1))
+    good = np.flatnonzero((np.min(further, axis=0) < _REPEAT) & (lengths(d) > _SHORTEST[n]))
     if len(good) == 0:
         return good, d[good]
 
     good = good[_basis(owner[good], d[good])]
     owner, d = owner[good], d[good]
     near = KDTree(probes[owner]).query(
-        points, range(1, _LENT + 1), distance_upper_bound=_LENT_WITHIN
+        points, range(1, _LENT * n + 1), distance_upper_bound=_LENT_WITHIN * _PROBE_SPACING[n]
     )[1]
     rows, which = np.nonzero(near < len(owner))
     return rows, d[near[rows, which]]
 
 
 def _basis(owner: np.ndarray, d: np.ndarray) -> np.ndarray:
-    """The indices of each owner's shortest period, and of its shortest in another direction."""
+    """The indices of each owner's shortest period, and of its shortest in each new direction."""
     order = np.argsort(lengths(d))
-    _, shortest, slot = np.unique(owner[order], return_index=True, return_inverse=True)
-    a, b = d[order[shortest[slot]]], d[order]
-    sine = np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / (lengths(a) * lengths(b))
-    across = order[sine > _PARALLEL]
-    return np.append(order[shortest], across[np.unique(owner[across], return_index=True)[1]])
+    across, chosen = d[order] / lengths(d[order])[:, None], []
+    for _ in range(d.shape[1]):  # Gram-Schmidt
+        _, shortest, slot = np.unique(owner[order], return_index=True, return_inverse=True)
+        chosen.append(order[shortest])
+        axis = (across / lengths(across)[:, None])[shortest[slot]]
+        across = across - axis * (axis * across).sum(axis=1, keepdims=True)
+        new = lengths(across) > _PARALLEL
+        order, across = order[new], across[new]
+    return np.concatenate(chosen)
 
 
 def _walk(
@@ -179,7 +229,7 @@ def _walk(
 ) -> np.ndarray:
     """Go from repeat to repeat in both pictures at once, until the pattern ends in either.
 
-    Returns 1 where it ends in both, −1 where it goes on in one, and 0 at a picture's border.
+    Returns 1 where it ends in both, −1 where it goes on in one, and 0 at a border or a hole.
     The stride doubles until it overshoots and then halves, so a long pattern takes few steps.
     """
     x, d = np.array([here, there]), np.array([period, period])
@@ -192,7 +242,7 @@ def _walk(
         fits = [_fit(I, I, x[k, rows], leap[k], weights) for k, I in enumerate((first, second))]
         moves, misfits = (np.array(pair) for pair in zip(*fits, strict=True))
         misfits[lengths(moves - leap) > _STRAY * lengths(d[:, rows])] = 1
-        seen = inside(x[:, rows] + leap, first.shape, _MARGIN).all(axis=0)
+        seen = _in_view(first, x[0, rows] + leap[0]) & _in_view(second, x[1, rows] + leap[1])
         onward = seen & (misfits.max(axis=0) < np.minimum(_ENDED * allowed[rows], _UNRELATED))
         done = ~onward & (stride[rows] == 1)
         both_end = misfits.min(axis=0) > _ALSO_ENDED * allowed[rows]
@@ -207,6 +257,25 @@ def _walk(
     return verdict
 
 
+def _in_view(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Whether each point is `_MARGIN` from any border or hole, or in the middle of a thin stack."""
+    sizes = np.array(image.shape[::-1])
+    margin = np.minimum(_MARGIN, sizes // 4)
+    seen = ((points >= margin) & (points <= sizes - 1 - margin)).all(axis=1)
+    steps = np.indices((3,) * image.ndim).reshape(image.ndim, -1).T - 1
+    around = np.rint(points[seen])[:, None].astype(int) + margin * steps
+    seen[seen] = ~np.isnan(image[tuple(around.T[::-1])]).any(axis=0)
+    return seen
+
+
+def _nudged_misfit(image: np.ndarray, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The worse misfit of a window with itself, at a `_NUDGE` along either of two diagonals."""
+    nudges = (np.full_like(points, _NUDGE) * (1, sign, 1)[: image.ndim] for sign in (1, -1))
+    if image.ndim == 2:
+        return 1 - np.fmin(*(correlations(image, image, points, n, weights) for n in nudges))
+    return 1 - np.fmin(*(align_cubes(image, image, points, n, (weights, 0.0, 1)) for n in nudges))
+
+
 def _fit(
     first: np.ndarray,
     second: np.ndarray,
@@ -216,5 +285,8 @@ def _fit(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The motion that a short search reaches, and its misfit: 1 if the window fixes no motion."""
     motion, report = start.copy(), np.empty((len(points), 3))
+    if first.ndim == 3:
+        rho = align_cubes(first, second, points, motion, (weights, _TOLERANCE, _STEPS))
+        return motion, 1 - np.nan_to_num(rho)
     align_patches(first, second, points, motion, (weights, False, _TOLERANCE, _STEPS), report)
     return motion, np.where(report[:, DOUBT] < np.inf, 1 - report[:, CORRELATION], 1.0)

@@ -135,7 +135,7 @@ def slope_products(
 ) -> np.ndarray:
     """C and S of (9.10), each ``(N, 2, 2)``, over the part of each window that is in view.
 
-    The second window is first given the same energy of slopes as the first, so gain does not matter.
+    J is first scaled to the same energy of slopes as I, so that gain does not matter.
     """
     side, reach = window + 3, window // 2 + 1
     raw, pair = np.zeros(side * side + side + 1, f32), np.zeros((2, side * side), f32)

@@ -1,6 +1,7 @@
 """The short shifts under which a small patch looks like itself, on one pyramid level."""
 
 import numpy as np
+from scipy import ndimage
 
 from vislib.compiled import compiled
 
@@ -11,6 +12,8 @@ _COLUMNS, _ROWS = 2 * _REACH + 2 + _PATCH, _REACH + 3
 # Costs, where 1 is that of unrelated patches. A repeat is under the first even if it is half a
 # pixel out. Half-way to it the cost is over the second, as it is not along an edge.
 _ALIKE, _UNLIKE = 0.3, 0.6
+# The side of a patch that may be a cube, and the share of it that must have data at a shift.
+_CUBE, _LEAST_OVERLAP = 6, 0.3
 u, f32 = np.uint64, np.float32
 
 
@@ -55,21 +58,77 @@ def short_repeats(image: np.ndarray, points: np.ndarray) -> np.ndarray:
     return out[:count]
 
 
+def short_repeats_in_data(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """`short_repeats` for a volume too, leaving out NaN and all beyond the border. It is slower."""
+    n, reach, rows = image.ndim, _REACH + 1, [np.empty((0, image.ndim + 1))]
+    side = _CUBE if n == 3 else _PATCH
+    corners = (points[:, ::-1].astype(int) - side // 2).clip(
+        0, np.maximum(image.shape, side) - side
+    )
+    for p, corner in enumerate(corners):
+        area = np.full((side + 2 * reach,) * n, np.nan, f32)
+        part = image[tuple(slice(max(c - reach, 0), c + side + reach) for c in corner)]
+        start = np.maximum(reach - corner, 0)
+        area[tuple(map(slice, start, start + part.shape, strict=True))] = part
+        cost = _costs(area.reshape((-1, *area.shape[-2:])), side).reshape((2 * reach + 1,) * n)
+        inner = (slice(1, -1),) * n
+        at = np.argwhere(cost[inner] < _ALIKE) + 1
+        halves = (at + reach) // 2, at + reach - (at + reach) // 2
+        at = at[np.maximum(*(cost[tuple(half.T)] for half in halves)) > _UNLIKE]
+        if len(at):
+            at = at[(cost == ndimage.minimum_filter(cost, 3))[tuple(at.T)]]
+            rows.append(np.column_stack([np.full(len(at), p), at[:, ::-1] - reach]))
+    return np.vstack(rows)
+
+
+@compiled
+def _costs(area: np.ndarray, side: int) -> np.ndarray:
+    """The cost of every shift of the patch in the middle of `area`; infinite if unknown."""
+    depth, height, width = area.shape
+    thick, values = min(side, depth), area.ravel()
+    shape = depth - thick + 1, height - side + 1, width - side + 1
+    size = ((shape[0] - 1) * height + shape[1] - 1) * width + shape[2]
+    sums, counts = np.zeros(size, f32), np.zeros(size, f32)
+    total = squares = n = 0.0
+    for k in range(thick * side * side):
+        at = (k // side**2 * height + k // side % side) * width + k % side
+        value = values[at + size // 2]
+        if np.isnan(value):
+            continue
+        total, squares, n = total + float(value), squares + float(value) ** 2, n + 1
+        for j in range(size):
+            step = values[u(at + j)] - value
+            sums[j] += f32(0) if np.isnan(step) else step * step
+            counts[j] += f32(0) if np.isnan(step) else f32(1)
+    unrelated, cost = 2 * (squares - total * total / max(n, 1)) / max(n, 1), np.full(shape, np.inf)
+    for k, i, j in np.ndindex(shape):
+        at = (k * height + i) * width + j
+        if counts[at] > _LEAST_OVERLAP * n and unrelated > 0:
+            cost[k, i, j] = sums[at] / counts[at] / unrelated
+    return cost
+
+
 @compiled
 def central_points(points: np.ndarray, side: int, shape: tuple[int, ...]) -> np.ndarray:
-    """Of the points in each square of a picture, the one nearest to the square's middle."""
-    columns = shape[1] // side + 1
-    best = np.zeros((columns * (shape[0] // side + 1), 3))  # x, y and nearness
+    """Of the points in each square or cube of an image, the one nearest to its middle."""
+    n, squares = points.shape[1], 1
+    for size in shape:
+        squares *= size // side + 1
+    best = np.zeros((squares, n + 1))  # a point, and its nearness
     for p in range(len(points)):
-        x, y = max(points[p, 0], 0.0), max(points[p, 1], 0.0)
-        j, i = int(x / side), int(y / side)
-        nearness = 2 * side - abs(x - (j + 0.5) * side) - abs(y - (i + 0.5) * side)
-        square = best[i * columns + j]
-        if nearness > square[2]:
-            square[0], square[1], square[2] = x, y, nearness
+        square, nearness = 0, float(n * side)
+        for c in range(n - 1, -1, -1):
+            x = max(points[p, c], 0.0)
+            square = square * (shape[n - 1 - c] // side + 1) + int(x / side)
+            nearness -= abs(x - (int(x / side) + 0.5) * side)
+        if nearness > best[square, n]:
+            for c in range(n):
+                best[square, c] = max(points[p, c], 0.0)
+            best[square, n] = nearness
     count = 0
-    for k in range(len(best)):
-        if best[k, 2] > 0:
-            best[count, 0], best[count, 1] = best[k, 0], best[k, 1]
+    for k in range(squares):
+        if best[k, n] > 0:
+            for c in range(n):
+                best[count, c] = best[k, c]
             count += 1
-    return best[:count, :2]
+    return best[:count, :n]

@@ -21,7 +21,10 @@ def spot_contrasts(image: np.ndarray, points: np.ndarray, blank: float) -> np.nd
         if not (RING <= i < height - RING and RING <= j < width - RING):
             continue
         for k in range(2 * RING):
-            ring[4 * k], ring[4 * k + 1] = image[i - RING, j - RING + k], image[i - RING + k, j + RING]
+            ring[4 * k], ring[4 * k + 1] = (
+                image[i - RING, j - RING + k],
+                image[i - RING + k, j + RING],
+            )
             ring[4 * k + 2] = image[i + RING, j + RING - k]
             ring[4 * k + 3] = image[i + RING - k, j - RING]
         ground = spread = contrast = np.float32(0)
