@@ -159,6 +159,13 @@ def test_a_wholly_masked_frame_gives_nothing_valid(method):
     assert not flow.valid.any()
 
 
+def test_heavy_noise_is_smoothed_and_still_valid():
+    pair = np.random.default_rng(0).normal(moved((160, 200)), 30)
+    flow = vl.optical_flow(*pair, "variational")
+    assert error(flow).mean() < 0.3
+    assert flow.valid.mean() > 0.6
+
+
 def test_a_change_of_light():
     first, second = moved()
     assert error(vl.optical_flow(first, 0.4 * second + 30, "variational")).mean() < 0.03

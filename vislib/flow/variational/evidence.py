@@ -25,6 +25,8 @@ _WINDOWS = Recipe(levels=2)
 _LEAST_MISFIT = 0.003
 # In pixels. Those tests suppose that a vector is its window's own answer, so it must be this near.
 _AGREES = 0.4
+# A search of the whole picture finds noisy matches for a hundredth of an unrelated one.
+_BY_CHANCE = 0.03
 
 
 def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -40,7 +42,9 @@ def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.nd
     own = solve_windows(window_mean(full.sums, full.grid.radius), full.field, floor)
     reliable &= lengths(own - full.field) < _AGREES
     for half in halves:
-        reliable |= match_noisy_cells(half, full.field, reliable, full.grid)
+        noisy = match_noisy_cells(half, full.field, reliable, full.grid)
+        if noisy.mean() > _BY_CHANCE:
+            reliable |= noisy
         reliable &= textured_cells(half.sums, half.field, half.grid, full.grid)
     if has_holes(I) or has_holes(J):
         reliable &= cells_with_data(full.first, full.second, full.field, full.grid, widely=True)
