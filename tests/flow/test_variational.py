@@ -159,6 +159,18 @@ def test_a_wholly_masked_frame_gives_nothing_valid(method):
     assert not flow.valid.any()
 
 
+def test_the_search_leaves_a_rightly_matched_pattern_alone():
+    y, x = np.indices((200, 260))
+
+    def board(x, y):
+        squares = np.tanh(3 * np.sin(np.pi * x / 10)) * np.tanh(3 * np.sin(np.pi * y / 10))
+        on_board = (abs(x - 130) < 80) & (abs(y - 100) < 60)
+        return np.where(on_board, 128 + 80 * squares, 0.3 * texture(x.shape))
+
+    flow = vl.optical_flow(board(x, y), board(x - 2, y + 1), "variational")
+    assert error(flow, (2, -1))[50:150, 60:200].max() < 0.5
+
+
 def test_heavy_noise_is_smoothed_and_still_valid():
     pair = np.random.default_rng(0).normal(moved((160, 200)), 30)
     flow = vl.optical_flow(*pair, "variational")

@@ -10,16 +10,15 @@ coarse-to-fine PatchMatch for large displacement optical flow", 2016.
 
 import numpy as np
 
+from vislib.flow._fast.grids import Grid
 from vislib.flow._fast.random_search import search_matches
 from vislib.flow.coarse_to_fine import coarse_to_fine
-from vislib.flow.point_status import inside
 from vislib.flow.recipes import Recipe
 from vislib.flow.variational.levels import Level, Picture, as_planes, resized, slopes
 from vislib.flow.variational.settings import Variational
 
-# A search would gladly take a lookalike. So it is made only where descriptors differ by this share
-# of their size, and what it finds must cost less than this share of what was there.
-_POOR, _CLEARLY = 0.15, 0.9
+# A search would gladly take a lookalike, so descriptors must differ by this share of their size.
+_POOR = 0.15
 # Sweeps of PatchMatch, in turn down and up the picture.
 _SWEEPS = 8
 # A descriptor is 3 × 3 histograms that lie this many pixels apart.
@@ -37,26 +36,29 @@ def starting_fields(
         return levels, still, still
     levels = levels[-3:]
     coarse, full = levels[0], levels[-1]
-    forward, backward = (
-        resized(_lucas_kanade(pair, settings.levels), full.grid, coarse.grid)
-        for pair in (greys, greys[::-1])
-    )
-    if len(levels) < 3:
-        return levels, forward, backward
-    D = np.stack([_descriptors(p, coarse) for p in (levels[1].first, levels[1].second)])
-    costs = _cost_to_beat(D, forward, coarse.first), _cost_to_beat(D[::-1], backward, coarse.second)
-    forward, backward = search_matches(D, np.stack([forward, backward]), np.stack(costs), _SWEEPS)
-    return levels, forward, backward
+    fields = [_lucas_kanade(pair, settings.levels) for pair in (greys, greys[::-1])]
+    starts = np.stack([resized(field, full.grid, coarse.grid) for field in fields])
+    if len(levels) == 3:
+        ways = levels[1], levels[1].reversed()
+        D = np.stack([_descriptors(way.first.planes, coarse.grid) for way in ways])
+        costs = [
+            _cost_to_beat(own, way, resized(field, full.grid, way.grid), coarse.grid)
+            for own, way, field in zip(D, ways, fields, strict=True)
+        ]
+        starts = search_matches(D, starts, np.stack(costs), _SWEEPS)
+    return levels, starts[0], starts[1]
 
 
-def _cost_to_beat(D: np.ndarray, field: np.ndarray, picture: Picture) -> np.ndarray:
-    """What a match must cost to replace each vector from ``D[0]`` to ``D[1]``; 0 if none may."""
-    y, x = np.rint(np.indices(field.shape[1:]) + field[::-1]).astype(int)
-    there = D[1, y.clip(0, len(y) - 1), x.clip(0, x.shape[1] - 1)]
-    cost = abs(D[0].astype(np.int16) - there).sum(axis=-1)
+def _cost_to_beat(D: np.ndarray, level: Level, field: np.ndarray, coarse: Grid) -> np.ndarray:
+    """The cost of each vector that is to be searched for again, and 0 for the others.
+
+    It is found by warping. Rounding the vector would let a repeat of a pattern win.
+    """
+    warped, seen = level.warp(level.second.planes.mean(axis=0, keepdims=True), field)
+    cost = abs(D.astype(np.int16) - _descriptors(warped, coarse)).sum(axis=-1)
     poor = cost > _POOR * _MEAN_ENTRY * D.shape[-1]
-    poor &= inside(np.dstack([x, y]), x.shape, 0)  # What has left the picture has only lookalikes.
-    return _CLEARLY * cost * (poor if picture.known is None else poor & (picture.known > 0))
+    has_match = Picture(seen[None]).halved_to(coarse).planes[0] > 0.5
+    return cost * (poor & has_match)
 
 
 def _lucas_kanade(greys: list[np.ndarray], levels: int | None) -> np.ndarray:
@@ -64,14 +66,14 @@ def _lucas_kanade(greys: list[np.ndarray], levels: int | None) -> np.ndarray:
     return as_planes(coarse_to_fine(pair, 2, (1.0, 1.0, 1.0), Recipe(levels=levels))[0][0])
 
 
-def _descriptors(picture: Picture, coarse: Level) -> np.ndarray:
+def _descriptors(colours: np.ndarray, coarse: Grid) -> np.ndarray:
     """``(h, w, 72)`` bytes for the pixels of the next level: 9 histograms of 8 directions."""
-    I_x, I_y = slopes(picture.planes.mean(axis=0, keepdims=True))
+    I_x, I_y = slopes(colours.mean(axis=0, keepdims=True))
     along = np.stack([I_x, I_y, (I_x + I_y) * 0.5**0.5, (I_x - I_y) * 0.5**0.5])
     votes = Picture(np.maximum(np.concatenate([along, -along]), 0))
-    _, height, width = coarse.grid.pixels
+    _, height, width = coarse.pixels
     # The root keeps one bold edge from deciding the match.
-    histograms = np.sqrt(votes.halved_to(coarse.grid).planes)
+    histograms = np.sqrt(votes.halved_to(coarse).planes)
     padded = np.pad(np.moveaxis(histograms, 0, -1), [(_SPACING,)] * 2 + [(0,)], "edge")
     offsets = 0, _SPACING, 2 * _SPACING
     D = np.concatenate([padded[i:, j:][:height, :width] for i in offsets for j in offsets], axis=-1)
