@@ -44,6 +44,7 @@ from vislib.result import Result
 WINDOW = 13
 # Above these levels a window is so wide that the points in a cell of this side can share one.
 _OWN_LEVELS, _CELL = 3, 32
+_REASONS = np.array(REASONS)
 
 
 class PointMotion(Result):
@@ -233,12 +234,16 @@ def track_on_pyramids(
         in_strips(work, len(where), size=len(moves) * len(where) * window**2)
         return moves, reports
 
+    def found(among: np.ndarray | bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The indices, starts and motion of the points that have passed every test so far."""
+        rows = ((codes == FOUND) & among).nonzero()[0]
+        return rows, points.take(rows, 0), (ends - points).take(rows, 0)
+
     moves = np.empty((levels + 1, count, 2))
     moves[0] = 0 if guess is None else guess - points
     if own < levels:
-        cells, owner = np.unique((points // _CELL).view(complex)[:, 0], return_inverse=True)
-        middles = _CELL * (cells[:, None].view(float) + 0.5)
-        moves[1:-own] = descend(middles, np.zeros_like(middles), levels, own)[0][:, owner]
+        middles, owner = _cells(points, firsts[0].shape)
+        moves[1:-own] = descend(middles, np.zeros_like(middles), levels, own)[0].take(owner, 1)
     moves[-own:], reports = descend(points, moves[-own - 1], own, 0)
     path = points + moves
     ends, report = path[-1].copy(), reports[0]
@@ -246,13 +251,14 @@ def track_on_pyramids(
     drop_missing_points(masks, points, ends, codes)
     noisy = among_losses(points, codes, firsts[0].shape)
     retry_from_neighbours(firsts[0], seconds[0], fine, points, ends, report, codes)
-    rows = np.flatnonzero((codes == FOUND) & (report[:, DOUBT] > LARGEST_DOUBT))
-    motion = ends[rows] - points[rows]
-    codes[rows[only_noise(firsts[0], seconds[0], points[rows], motion, window)]] = NO_TEXTURE
-    rows = np.flatnonzero(codes == FOUND)
-    motion = ends[rows] - points[rows]
-    lookalikes = mistakable_spots(firsts, seconds, points[rows], motion, moves[0, rows], coarse[0])
-    codes[rows[lookalikes]] = AMBIGUOUS
+
+    rows, x, v = found(report[:, DOUBT] > LARGEST_DOUBT)
+    if len(rows):
+        codes[rows[only_noise(firsts[0], seconds[0], x, v, window)]] = NO_TEXTURE
+    rows, x, v = found()
+    codes[rows[mistakable_spots(firsts, seconds, x, v, moves[0].take(rows, 0), coarse[0])]] = (
+        AMBIGUOUS
+    )
 
     rows, top = np.flatnonzero(noisy), min(levels, _OWN_LEVELS)
     if len(rows) and levels > 1:
@@ -264,14 +270,22 @@ def track_on_pyramids(
         codes[rows] = np.where(inside(ends[rows], firsts[0].shape), FOUND, LEFT)
 
     drop_missing_points(masks, points, ends, codes)
-    rows, vectors = np.flatnonzero(codes == FOUND), ends - points
-    ambiguous, period = ambiguous_points(
-        firsts, seconds[0], points[rows], vectors[rows], coarse[0], holes=before.missing is not None
-    )
+    (rows, x, v), holes = found(), before.missing is not None
+    ambiguous, period = ambiguous_points(firsts, seconds[0], x, v, coarse[0], holes=holes)
     if guess is not None:  # The caller has said which repeat is meant.
         ambiguous &= np.hypot(*(ends - guess)[rows].T) > period / 2
     codes[rows[ambiguous]] = AMBIGUOUS
 
     correlation = np.where(np.isnan(report[:, CORRELATION]), 0.0, report[:, CORRELATION])
-    reasons, doubt = np.array(REASONS)[codes], report[:, DOUBT].copy()
-    return PointMotion(ends, codes == FOUND, reasons, vectors, correlation, doubt, path)
+    reasons, doubt = _REASONS.take(codes), report[:, DOUBT].copy()
+    return PointMotion(ends, codes == FOUND, reasons, ends - points, correlation, doubt, path)
+
+
+def _cells(points: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The middles of the squares that hold points, and each point's square."""
+    columns = max(shape) // _CELL + 3  # All that lies outside shares a rim of squares.
+    column, row = (points / _CELL + 1).clip(0, columns - 1).astype(np.intp).T
+    square = row * columns + column
+    used = np.bincount(square) > 0
+    row, column = np.divmod(used.nonzero()[0], columns)
+    return _CELL * (np.column_stack([column, row]) - 0.5), used.cumsum()[square] - 1

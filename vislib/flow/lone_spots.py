@@ -14,8 +14,8 @@ link particles only when their steps are short beside their spacing.
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from vislib.flow._fast.neighbours import nearest
 from vislib.flow._fast.norms import lengths
 from vislib.flow._fast.patches import correlations
 from vislib.flow._fast.spots import extremes, spot_contrasts
@@ -56,8 +56,8 @@ def mistakable_spots(
     steps = lengths(motion - expected)
     mistakable, rows = np.zeros(len(points), bool), np.flatnonzero(steps > _SHORT_STEP)
     for k in _LEVELS[: len(firsts) - 1]:
-        contrast = spot_contrasts(firsts[k], points[rows] / 2**k, _ALONE)
-        lone, rows, contrast = rows[contrast > 0], rows[contrast == 0], contrast[contrast > 0]
+        alone = spot_contrasts(firsts[k], points.take(rows, 0) / 2**k, _ALONE) > 0
+        lone, rows = rows[alone], rows[~alone]
         if len(lone) == 0:
             continue
         lone = lone[~_confirmed(firsts, seconds, points[lone], motion[lone], steps[lone], weights)]
@@ -87,41 +87,35 @@ def _confirmed(
     return rho > LEAST_SUPPORT
 
 
-def _spots(level: np.ndarray, examples: np.ndarray, scale: int) -> KDTree:
+def _spots(level: np.ndarray, examples: np.ndarray, scale: int) -> np.ndarray:
     """The places, at full size, of a level's spots that are not faint beside the `examples`."""
+    least = _FAINT * spot_contrasts(level, examples / scale, _DISTINCT).mean()
     places = extremes(level)
-    least = _FAINT * np.median(spot_contrasts(level, examples / scale, _DISTINCT))
-    return KDTree(scale * places[spot_contrasts(level, places, _DISTINCT) > least])
+    return scale * places[spot_contrasts(level, places, _DISTINCT) > least]
 
 
 def _chance(
-    before: KDTree, after: KDTree, x: np.ndarray, v: np.ndarray, expected: np.ndarray, size: float
+    before: np.ndarray, after: np.ndarray, x: np.ndarray, v: np.ndarray, u: np.ndarray, size: float
 ) -> np.ndarray:
-    """How easily unrelated spots would agree as well with each match from x to x + v."""
-    (r, index), (r_after, _) = (
-        tree.query(at, _WITNESSES + 1) for tree, at in ((before, x), (after, x + v))
-    )
+    """How easily unrelated spots would agree as well with each motion v, where u was expected."""
+    r, index = nearest(before, x, _WITNESSES + 1)
+    r = np.array([r, nearest(after, x + v, _WITNESSES + 1)[0]])
     others = (r > size) & (r < np.inf)  # A spot within `size` is the point's own.
-    distances = np.hstack([r, r_after])
-    counted = (distances > size) & (distances < np.inf)
-    # ρπ, from the mean squared distance of n spots, which is (n + 1) / (2 ρπ) in each picture.
-    n = counted.sum(axis=1)
-    density = (
-        n * (n / 2 + 1) / 2 / np.maximum((np.where(counted, distances, 0) ** 2).sum(axis=1), 1)
-    )
-    witnesses = np.vstack([before.data, (0, 0)])[index]
+    # The k-th nearest spot lies at r² = k / ρπ, on average.
+    ranks, squares = (values.sum((0, 2), where=others) for values in (others.cumsum(axis=2), r**2))
+    rho_pi = ranks / np.maximum(squares, 1)
+    witnesses = before[index] if len(before) else np.zeros((*index.shape, 2))
 
     def surprise(misses: np.ndarray) -> np.ndarray:
-        p = density * np.clip(misses.T, _PRECISION, 1e9) ** 2
+        p = rho_pi * misses.T.clip(_PRECISION, 1e9) ** 2
         return np.minimum(p / _TELLING, 1).T
 
-    along, still = (
-        surprise(after.query(witnesses + move[:, None])[0]).prod(axis=1, where=others)
-        for move in (v, expected)
-    )
-    step = lengths(v - expected)
-    nearer = (others & (lengths(witnesses + (expected - x - v)[:, None]) < step[:, None])).any(
-        axis=1
-    )
+    def testimony(move: np.ndarray) -> np.ndarray:
+        misses, _ = nearest(after, (witnesses + move[:, None]).reshape(-1, 2), 1)
+        return surprise(misses.reshape(index.shape)).prod(axis=1, where=others[0])
+
+    # If the others stay, the point's own step must be short too, and shorter than theirs to its end.
+    step, theirs = lengths(v - u), lengths(witnesses + (u - v - x)[:, None])
     own = surprise(step)
-    return np.minimum(along, np.where(nearer | (own == 1), 1, still * own))
+    short = (own < 1) & (step < theirs.min(axis=1, where=others[0], initial=np.inf))
+    return np.minimum(testimony(v), np.where(short, own * testimony(u), 1))

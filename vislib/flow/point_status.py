@@ -4,8 +4,9 @@
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from vislib.flow._fast.neighbours import nearest
+from vislib.flow._fast.norms import lengths
 from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches
 from vislib.flow.gaps import Missing, without_data
 from vislib.flow.lucas_kanade import LARGEST_DOUBT
@@ -42,7 +43,7 @@ def judge(
     seen = ~np.isnan(above)  # Blur may leave a level nothing to see.
     support = np.where(seen, above, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
     support = np.where(seen.any(axis=0), support, finest[:, CORRELATION])
-    correction = np.hypot(*(path[-1] - path[-2]).T)
+    correction = lengths(path[-1] - path[-2])
     supported = (support >= LEAST_SUPPORT) | (finest[:, DOUBT] + correction < CERTAIN_WITHIN)
     # Noise on an edge passes for texture, but not once the next level has blurred it.
     backed = (reports[1:2, :, DOUBT] < LARGEST_BACKED_DOUBT).any(axis=0)
@@ -65,9 +66,8 @@ def retry_from_neighbours(
     lost = np.flatnonzero((codes != FOUND) & inside(starts, first.shape))
     if len(found) == 0 or len(lost) == 0:
         return
-    tree = KDTree(starts[found], balanced_tree=False, compact_nodes=False)
-    nearest = tree.query(starts[lost], range(1, min(NEIGHBOURS, len(found)) + 1))[1]
-    offers = (ends - starts)[found[nearest]]
+    _, near = nearest(starts.take(found, 0), starts[lost], min(NEIGHBOURS, len(found)))
+    offers = (ends - starts).take(found[near], 0)
     new = np.abs(offers - offers[:, :1]).sum(axis=2) > 0.5  # A like start would give a like end.
     new[:, 0] = True
     owners, borrowed = lost[new.nonzero()[0]], offers[new]
@@ -77,6 +77,8 @@ def retry_from_neighbours(
     reached = where + motion
     status = _status(where, reached, trials, first.shape, agrees, LARGEST_BACKED_DOUBT)
     good = np.flatnonzero(status == FOUND)
+    if len(good) == 0:
+        return
     good = good[np.argsort(trials[good, DOUBT])]
     points, best = np.unique(owners[good], return_index=True)
     good = good[best]

@@ -15,9 +15,9 @@ from collections.abc import Iterable
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from vislib.flow._fast.cubes import align_cubes, cube_weights
+from vislib.flow._fast.neighbours import nearest
 from vislib.flow._fast.norms import lengths
 from vislib.flow._fast.patches import (
     CORRELATION,
@@ -82,10 +82,10 @@ def ambiguous_points(
 
     `firsts` is the first picture's pyramid, which may have `holes`. `weights` are a window's.
     """
-    ambiguous, nearest = np.zeros(len(points), bool), np.full(len(points), np.inf)
+    ambiguous, shortest = np.zeros(len(points), bool), np.full(len(points), np.inf)
     rows, periods = _periods(firsts, points, weights, holes)
     if len(rows) == 0:
-        return ambiguous, nearest
+        return ambiguous, shortest
     x, v, first = points[rows], motion[rows], firsts[0]
     noise = _NOISE_FACTOR * _fit(first, second, x, v, weights)[1]
     as_well = np.minimum(noise + _nudged_misfit(first, x, weights), 1 - LEAST_CORRELATION)
@@ -94,7 +94,7 @@ def ambiguous_points(
         rival, misfit = _fit(first, second, x, v + d, weights)
         tied |= (misfit < as_well) & (lengths(rival - v - d) < _STRAY * lengths(d))
     if not tied.any():
-        return ambiguous, nearest
+        return ambiguous, shortest
     allowed = np.maximum(as_well, noise + _GRADUAL)
     kept = np.flatnonzero(tied)[_basis(rows[tied], periods[tied])]
     rows, x, v, periods, allowed = (values[kept] for values in (rows, x, v, periods, allowed))
@@ -104,8 +104,8 @@ def ambiguous_points(
     ends = _walk(first, second, x, x + v, both_ways, allowed, weights).reshape(2, -1)
     counted = (np.max(ends, axis=0) == 1) & (np.min(ends, axis=0) >= 0)
     ambiguous[rows[~counted]] = True
-    np.minimum.at(nearest, rows, lengths(periods))
-    return ambiguous, nearest
+    np.minimum.at(shortest, rows, lengths(periods))
+    return ambiguous, shortest
 
 
 def drop_ambiguous_pixels(
@@ -174,7 +174,7 @@ def _periods(
         scale = 2**k if n == 2 else 2 ** np.log2(np.divide(image.shape, level.shape)).round()[::-1]
         if len(found := search(level, probes / scale)):
             new, shift = found[:, 0].astype(int), found[:, 1:] * scale
-            shift[~_in_view(image, probes[new] + shift)] *= -1  # −d is a period too.
+            shift[~_in_view(image, probes[new] + shift, holes=holes)] *= -1  # −d is a period too.
             owner, d = np.append(owner, new), np.vstack([d, shift])
         if len(owner):
             d, misfit = _fit(level, level, probes[owner] / scale, d / scale, weights)
@@ -197,10 +197,8 @@ def _periods(
 
     good = good[_basis(owner[good], d[good])]
     owner, d = owner[good], d[good]
-    near = KDTree(probes[owner]).query(
-        points, range(1, _LENT * n + 1), distance_upper_bound=_LENT_WITHIN * _PROBE_SPACING[n]
-    )[1]
-    rows, which = np.nonzero(near < len(owner))
+    distances, near = nearest(probes[owner], points, _LENT * n)
+    rows, which = np.nonzero(distances < _LENT_WITHIN * _PROBE_SPACING[n])
     return rows, d[near[rows, which]]
 
 
@@ -257,11 +255,13 @@ def _walk(
     return verdict
 
 
-def _in_view(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _in_view(image: np.ndarray, points: np.ndarray, *, holes: bool = True) -> np.ndarray:
     """Whether each point is `_MARGIN` from any border or hole, or in the middle of a thin stack."""
     sizes = np.array(image.shape[::-1])
     margin = np.minimum(_MARGIN, sizes // 4)
     seen = ((points >= margin) & (points <= sizes - 1 - margin)).all(axis=1)
+    if not holes:
+        return seen
     steps = np.indices((3,) * image.ndim).reshape(image.ndim, -1).T - 1
     around = np.rint(points[seen])[:, None].astype(int) + margin * steps
     seen[seen] = ~np.isnan(image[tuple(around.T[::-1])]).any(axis=0)
