@@ -43,6 +43,11 @@ def run():
     found["warp"] = vl.warp(deep, [[1, 0.1, 2], [0, 1, -3.5]])
     volumes = vl.data.shifted_pair(vl.data.texture((9, 16, 16)), (1, 0, 0.5))
     found["volume"] = vl.volume_flow(*volumes, iterations=1).vectors
+    gaps = np.ma.masked_array(pair[1], np.tri(36, 40, -22) + np.eye(36, 40))
+    found["points by a gap"] = vl.track_points(pair[0], gaps, [(8, 24), (20, 18)]).points
+    y, x = np.indices((64, 64))
+    beads = [np.exp(-((x % 32 - 12 - d * (x > 32)) ** 2 + (y - 30) ** 2) / 6) for d in (0, 5)]
+    found["beads"] = vl.track_points(*beads, [(44, 30)], levels=2).found * 1.0
     frames = [colour, np.roll(colour, 1, axis=1)]
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vislib.arguments import real_array
 from vislib.flow.dense import Flow
-from vislib.image.missing import nan_where_masked
 
 
 def endpoint_error(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> np.ndarray:
@@ -39,8 +39,10 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _vector_pair(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    v = nan_where_masked(flow.vectors if isinstance(flow, Flow) else flow, "flow").astype(float)
-    w = nan_where_masked(truth.vectors if isinstance(truth, Flow) else truth, "truth").astype(float)
+    v, w = (
+        real_array(x.vectors if isinstance(x, Flow) else x, name, missing=np.nan).astype(float)
+        for x, name in ((flow, "flow"), (truth, "truth"))
+    )
     if v.shape[-1:] not in ((2,), (3,)) or w.shape not in (v.shape, v.shape[-1:]):
         raise ValueError(
             f"flow has shape {v.shape} and truth {w.shape}; "

@@ -11,7 +11,6 @@ leaves almost no dent::
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse.linalg import LinearOperator, cg
 
 from vislib.image._fast.halving import halve
 from vislib.image.grey import normalised_grey
@@ -21,7 +20,7 @@ Missing = np.ndarray | None
 
 # In pixels. Across a gap this wide, interpolation dents fine stripes enough to look like a corner.
 _HOLE = 3
-# Every bridged pixel lies beside data, so conjugate gradients settle in a few steps.
+# Every bridged pixel lies beside data, so conjugate gradients settle within this many steps.
 _STEPS = 100
 
 
@@ -71,6 +70,8 @@ def drop_missing_pixels(masks: list[Missing], vectors: np.ndarray, valid: np.nda
 
 def _bridge(image: np.ndarray, gaps: np.ndarray) -> None:
     """Change the values in `gaps` so that the Laplacian is as small as it can be."""
+    from scipy.sparse.linalg import LinearOperator, cg  # slow to load, and seldom needed
+
     if len(where := np.flatnonzero(gaps)) == 0:
         return
     laplacian, change = _laplacian(image), np.zeros_like(image)

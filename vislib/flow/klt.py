@@ -121,7 +121,7 @@ def track_points(
        its distance (σ is 0.23 `window` on the finest level, and 0.38 `window` above it), divided by
        ``1 + 2 |∇T|² / mean |∇T|²`` so that one strong edge cannot outvote the rest. On the finest
        level it is also divided by ``1 + 3 Δ² / mean Δ²``, where Δ is the pixel's difference from
-       the middle one: unlike pixels often lie on another surface. Outside either picture it is 0.
+       the middle one: unlike pixels often lie on another surface. It is 0 where data are lacking.
     2. T, and each window J from `second`, is brought to weighted mean 0 and variance 1. The parts
        of ∇T that look like a constant or like T itself are removed, because offset and gain could
        explain them as well as motion. ``M = Σ w ∇T ∇Tᵀ`` is computed once.
@@ -148,6 +148,11 @@ def track_points(
     chance. It is solved on the finest level from the motion of each of its 3 nearest found points.
     Of the answers that pass the finest level's tests and stay within 1.5 px of the neighbour's
     motion, which is their support, it takes the least doubtful.
+
+    Two more tests follow. A point with a doubt over 1 px has ``"no texture"`` if, along some
+    direction, its slopes in the two pictures correlate no better than noise (9.10). A lone spot,
+    such as a bead, is ``"ambiguous"`` if it moved far beside the spacing of its lookalikes, and they
+    did not move with it. A `guess` near its end settles that.
 
     Noise, or tracers that come and go, spoil every small window. So where over 85% of the points in
     a 128-pixel square were lost at first, all are solved again with a 33-pixel window on the

@@ -1,10 +1,10 @@
 """Telling whether a lone bead was matched to itself, or to another that looks the same.
 
 On a blank ground the coarse windows show only the bead again, so they confirm any match. The
-evidence lies with the other beads. If they are strewn at random, ρ to a unit of area, one comes
+evidence lies with the other beads. If they are strewn at random, n over an area S, one comes
 within a distance e of a given place with a probability of about::
 
-    p = ρ π e²
+    p = n π e² / S
 
 A match stands if the nearest beads find partners too closely for that, either by moving with it or
 by hardly moving at all.
@@ -101,13 +101,13 @@ def _chance(
     r, index = nearest(before, x, _WITNESSES + 1)
     r = np.array([r, nearest(after, x + v, _WITNESSES + 1)[0]])
     others = (r > size) & (r < np.inf)  # A spot within `size` is the point's own.
-    # The k-th nearest spot lies at r² = k / ρπ, on average.
+    # The k-th nearest spot lies at r² = k S / (n π), on average.
     ranks, squares = (values.sum((0, 2), where=others) for values in (others.cumsum(axis=2), r**2))
-    rho_pi = ranks / np.maximum(squares, 1)
+    crowding = ranks / np.maximum(squares, 1)
     witnesses = before[index] if len(before) else np.zeros((*index.shape, 2))
 
     def surprise(misses: np.ndarray) -> np.ndarray:
-        p = rho_pi * misses.T.clip(_PRECISION, 1e9) ** 2
+        p = crowding * misses.T.clip(_PRECISION, 1e9) ** 2
         return np.minimum(p / _TELLING, 1).T
 
     def testimony(move: np.ndarray) -> np.ndarray:

@@ -17,10 +17,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import require_finite
+from vislib.arguments import has_masked_values, real_array, require_finite
 from vislib.compiled import compiled, inlined
 from vislib.flow._fast.filters import fill
-from vislib.image.missing import zero_where_masked
 from vislib.result import Result
 
 Real = float | np.floating
@@ -99,17 +98,22 @@ def _equations(
     gradients: ArrayLike, change: ArrayLike, weights: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """``A`` and ``b`` with the weights folded in, in units of the largest gradient; that unit."""
-    (A, no_slope), (b, no_change) = _split(gradients, "gradients"), _split(change, "change")
+    A = real_array(gradients, "gradients", missing=0).astype(float, copy=False)
+    b = real_array(change, "change", missing=0).astype(float, copy=False)
     if A.shape not in ((*b.shape, 2), (*b.shape, 3)):
         raise ValueError(
             f"gradients has shape {A.shape} and change {b.shape}; "
             "give 2 or 3 derivatives, stacked last, for each value of change"
         )
-    if no_slope.any() or no_change.any():
-        known = ~(np.broadcast_to(no_slope, A.shape).any(axis=-1) | no_change)
+    require_finite(A, "gradients")
+    require_finite(b, "change")
+    if has_masked_values(gradients) or has_masked_values(change):
+        no_slope, no_change = (np.ma.getmaskarray(np.ma.asarray(x)) for x in (gradients, change))
+        known = ~(no_slope.any(axis=-1) | no_change)
         A, b = A * known[..., None], b * known
     if weights is not None:
-        w, _ = _split(weights, "weights")
+        w = real_array(weights, "weights", missing=0).astype(float)
+        require_finite(w, "weights")
         if w.shape != b.shape or (w < 0).any():
             raise ValueError(
                 f"weights has shape {w.shape} and least value {w.min(initial=np.inf):g}; "
@@ -119,13 +123,6 @@ def _equations(
     A, b = A.reshape(-1, A.shape[-1]), b.ravel()
     unit = float(np.abs(A).max(initial=0)) or 1.0
     return A / unit, b / unit, unit
-
-
-def _split(value: ArrayLike, name: str) -> tuple[np.ndarray, np.ndarray | np.bool_]:
-    """Finite floats, which are 0 where `value` is masked; and its mask."""
-    array = zero_where_masked(value, name)
-    require_finite(array, name)
-    return array.astype(float, copy=False), np.ma.getmask(value)
 
 
 # In the rest of this file xx is Σ I_x I_x, xt is Σ I_x I_t, and so on. The constants are

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
 from vislib.arguments import number, whole_number
 from vislib.flow.klt import WINDOW, Pyramid, as_window, grey_pyramid, track_on_pyramids
@@ -14,8 +13,6 @@ from vislib.result import Result
 
 # Looking for corners costs more than tracking them, so wait until this share is gone.
 _WORTH_REPLACING = 0.1
-# In pixels: how far from a corner `find_corners` reads the picture.
-_CORNER_REACH = 5
 
 
 class Trails(Result):
@@ -117,8 +114,7 @@ def _new_corners(frame: Pyramid, points: np.ndarray, count: int, spacing: float)
     grey = frame.levels[0]
     free = _free_of(points, max(spacing, 1.0), grey.shape)
     if frame.missing is not None:
-        free &= ~frame.missing & ~ndimage.maximum_filter(np.isnan(grey), 2 * _CORNER_REACH + 1)
-        grey = np.nan_to_num(grey)
+        grey, free = np.ma.masked_invalid(grey), free & ~frame.missing
     return find_corners(grey, count=count, spacing=spacing, mask=free)
 
 

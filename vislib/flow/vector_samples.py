@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import Seed, as_points
+from vislib.arguments import Seed, as_points, has_masked_values, real_array
 from vislib.flow.dense import Flow
 from vislib.flow.klt import PointMotion
-from vislib.image.missing import nan_where_masked, zero_where_masked
 
 Motion = Flow | PointMotion | ArrayLike
 
@@ -36,7 +35,7 @@ class Samples(NamedTuple):
 def as_samples(motion: Motion, points: ArrayLike | None, mask: ArrayLike | None) -> Samples:
     """Check a motion in any of its forms. Vectors that are masked or not finite are unknown."""
     given = motion.vectors if isinstance(motion, Flow | PointMotion) else motion
-    vectors = nan_where_masked(given, "motion")
+    vectors = real_array(given, "motion", missing=np.nan)
     if isinstance(motion, PointMotion) and points is None:
         points = motion.points - motion.vectors
     if vectors.shape[-1:] != (2,) or vectors.ndim != (3 if points is None else 2):
@@ -51,18 +50,18 @@ def as_samples(motion: Motion, points: ArrayLike | None, mask: ArrayLike | None)
     if isinstance(motion, Flow | PointMotion):
         valid &= motion.valid if isinstance(motion, Flow) else motion.found
     if mask is not None:
-        mask = zero_where_masked(mask, "mask")
+        mask = real_array(mask, "mask", missing=0)
         if mask.shape != valid.shape:
             raise ValueError(f"mask has shape {mask.shape}; give {valid.shape}, a value a vector")
         valid &= mask != 0
     if points is None:
         y, x = np.ix_(*(np.arange(n, dtype=vectors.dtype) for n in valid.shape))
         return Samples(x, y, vectors, valid)
-    hidden = np.ma.getmask(points)
-    points = as_points(zero_where_masked(points, "points"))
+    hidden = np.ma.asarray(points).mask if has_masked_values(points) else None
+    points = as_points(real_array(points, "points", missing=0))
     if len(points) != len(vectors):
         raise ValueError(f"points has {len(points)} rows; give {len(vectors)}, one for each vector")
-    if hidden.any():  # Such a point takes another's place, so that it widens no bounding box.
+    if hidden is not None:  # Such a point takes another's place, to widen no bounding box.
         unknown = np.reshape(hidden, (-1, 2)).any(axis=1)
         points, valid = (
             np.where(unknown[:, None], points[unknown.argmin()], points),

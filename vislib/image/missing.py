@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
-from vislib.arguments import real_array
+from vislib.arguments import has_masked_values, real_array
 from vislib.image._fast.halving import halve
 from vislib.image.checks import as_image, as_volume
 
@@ -37,24 +36,10 @@ def fill_missing(value: ArrayLike, name: str = "image") -> tuple[np.ndarray, np.
 
 def fill_missing_voxels(value: ArrayLike, name: str) -> tuple[np.ndarray, np.ndarray | None]:
     """`fill_missing` for a volume, which comes back as ``(D, H, W, 1)``."""
-    if not isinstance(value, np.ma.MaskedArray) or not value.mask.any():
+    if not has_masked_values(value):
         return as_volume(value, name)[..., None], None
-    return _fill_nearest(as_volume(value.filled(0), name)[..., None], value)
-
-
-def zero_where_masked(value: ArrayLike, name: str) -> np.ndarray:
-    """`real_array`, for callers that take 0 as nothing, or that read the mask themselves."""
-    return real_array(value.filled(0) if isinstance(value, np.ma.MaskedArray) else value, name)
-
-
-def nan_where_masked(value: ArrayLike, name: str) -> np.ndarray:
-    """`real_array`, for callers that take NaN as unknown.
-
-    >>> nan_where_masked(np.ma.masked_equal([1, -9999], -9999), "truth")
-    array([ 1., nan])
-    """
-    array, masked = zero_where_masked(value, name), np.ma.getmask(value)
-    return np.where(masked, np.float32("nan"), array) if masked.any() else array
+    volume = as_volume(real_array(value, name, missing=0), name)
+    return _fill_nearest(volume[..., None], np.ma.asarray(value))
 
 
 def halve_with_holes(values: np.ndarray, axes: Iterable[int]) -> np.ndarray:
@@ -69,6 +54,8 @@ def halve_with_holes(values: np.ndarray, axes: Iterable[int]) -> np.ndarray:
 
 
 def _fill_nearest(image: np.ndarray, given: np.ma.MaskedArray) -> tuple[np.ndarray, np.ndarray]:
+    from scipy import ndimage  # slow to load, and seldom needed
+
     missing = np.asarray(np.ma.getmaskarray(given).reshape(image.shape).any(axis=-1))
     if missing.all():
         return np.zeros_like(image), np.full(missing.shape, np.inf)

@@ -58,7 +58,15 @@ def align_patches(
         column, row = math.floor(x), math.floor(y)
         _copy(first, column, row, side, raw)
         _blend(raw, f32(x - column), f32(y - row), side, T)
-        holes = _weigh(T, side, flat_weights, f32(3 * finest), (w, Tx, Ty))
+        _slopes(T, side, Tx, Ty)
+        _weigh((T, Tx, Ty), side, flat_weights, f32(3 * finest), w)
+        holes = math.isnan(w[0])
+        if holes:
+            for k in range(size):
+                w[k] = flat_weights[k]
+                if math.isnan(T[k] + Tx[k] + Ty[k]):
+                    w[k] = T[k] = Tx[k] = Ty[k] = 0
+            _weigh((T, Tx, Ty), side, w, f32(3 * finest), w)
         if max(left, top) > 1 or min(right, bottom) < side - 3:
             for i in range(side):
                 if not top <= i <= bottom:
@@ -195,43 +203,28 @@ def _blend(raw: np.ndarray, a: float, b: float, side: int, patch: np.ndarray) ->
 
 
 @inlined
-def _weigh(T: np.ndarray, side: int, weights: np.ndarray, likeness: float, out: tuple) -> bool:
-    """Central differences, and weights that fall on steep pixels and on those unlike the middle.
-
-    Returns whether the window reaches into a hole.
-    """
-    w, Tx, Ty = out
+def _slopes(T: np.ndarray, side: int, Tx: np.ndarray, Ty: np.ndarray) -> None:
+    """Central differences."""
     for k in range(side):
         Tx[k] = Ty[k] = Tx[u(T.size - side + k)] = Ty[u(T.size - side + k)] = 0
     for k in range(T.size - 2 * side):
         Tx[u(k + side)] = f32(0.5) * (T[u(k + side + 1)] - T[u(k + side - 1)])
         Ty[u(k + side)] = f32(0.5) * (T[u(k + 2 * side)] - T[k])
-    middle, steep, unlike = _spread(T, Tx, Ty, side, weights)
-    holes = math.isnan(steep + unlike)
-    if holes:
-        weights = weights.copy()
-        for k in range(T.size):
-            if math.isnan(T[k] + Tx[k] + Ty[k]):
-                weights[k] = T[k] = Tx[k] = Ty[k] = 0
-        middle, steep, unlike = _spread(T, Tx, Ty, side, weights)
+
+
+@compiled
+def _weigh(template: tuple, side: int, weights: np.ndarray, likeness: float, w: np.ndarray) -> None:
+    """Weights that fall on steep pixels and on those unlike the middle. A hole makes all NaN."""
+    T, Tx, Ty = template
+    middle, steep, unlike = T[u((side - 2) // 2 * (side + 1))], f32(1e-30), f32(1e-30)
+    for k in range(T.size):
+        steep += weights[k] * (Tx[k] * Tx[k] + Ty[k] * Ty[k])
+        unlike += weights[k] * (T[k] - middle) * (T[k] - middle)
     per_steep, per_unlike = f32(2) / steep, likeness / unlike
     for k in range(T.size):
         steepness = per_steep * (Tx[k] * Tx[k] + Ty[k] * Ty[k])
         unlikeness = per_unlike * (T[k] - middle) * (T[k] - middle)
         w[k] = weights[k] / ((f32(1) + steepness) * (f32(1) + unlikeness))
-    return holes
-
-
-@compiled
-def _spread(
-    T: np.ndarray, Tx: np.ndarray, Ty: np.ndarray, side: int, weights: np.ndarray
-) -> tuple[np.float32, np.float32, np.float32]:
-    """The middle sample, and the mean squares of the slope and of the difference from it."""
-    middle, steep, unlike = T[u((side - 2) // 2 * (side + 1))], f32(1e-30), f32(1e-30)
-    for k in range(T.size):
-        steep += weights[k] * (Tx[k] * Tx[k] + Ty[k] * Ty[k])
-        unlike += weights[k] * (T[k] - middle) * (T[k] - middle)
-    return middle, steep, unlike
 
 
 @compiled
