@@ -188,7 +188,7 @@ def test_a_change_of_light():
 
 def test_a_robust_penalty_keeps_an_outline_sharp():
     *pair, truth, _ = sliding_square((3, 2), 60)
-    bare = {"match": False, "occlusion": False, "median": False, "weighted_median": False}
+    bare = {"match": False, "occlusion": False, "weighted_median": False}
     quadratic, charbonnier, lorentzian = (
         error(vl.optical_flow(*pair, Variational(penalty=name, **bare)), truth).mean()
         for name in ("quadratic", "charbonnier", "lorentzian")

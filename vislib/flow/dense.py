@@ -70,13 +70,14 @@ def optical_flow(
     Parameters
     ----------
     first, second : (H, W) or (H, W, C) arrays
-        Colour is reduced to brightness. A masked array has no data where it is masked.
+        Colour is reduced to brightness, except by ``"variational"``. A masked array has no data
+        where it is masked.
     method : {"robust", "iterative", "single", "horn-schunck", "variational"} or settings
         ``"single"`` solves the normal equations once, which holds to about a pixel of motion.
         ``"iterative"`` warps and solves again, from coarse to fine; with ``levels=1`` it has no
         pyramid. ``"robust"`` also allows for changes of light and keeps motion boundaries sharp.
         ``"horn-schunck"`` has a smoothness term in place of windows, and needs constant light.
-        ``"variational"`` is the most accurate, and takes about ten times as long as ``"robust"``.
+        ``"variational"`` is the most accurate, and takes some 15 times as long as ``"robust"``.
     window, levels, iterations, smoothness, warps : optional
         Replace the method's own settings; see `Recipe`, `HornSchunck` and `Variational`. The first
         three methods have no `smoothness` or `warps`, and the last two have no `window`.

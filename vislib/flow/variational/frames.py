@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.flow._fast.grids import Grid
-from vislib.flow.gaps import drop_missing_pixels, grey_with_holes
+from vislib.flow.gaps import Missing, drop_missing_pixels, grey_with_holes
 from vislib.flow.variational.evidence import supported_pixels
 from vislib.flow.variational.horn_schunck import horn_schunck
 from vislib.flow.variational.levels import as_picture, as_vectors, resized
@@ -22,18 +22,9 @@ def smooth_flow(
     filled = fill_missing(first, "first"), fill_missing(second, "second")
     (I, J), missing = grey_with_holes(*filled)
     require_same_shape(first=I, second=J)
-    planes = [I], [J]
-    colours = [(without_alpha(pixels), depth) for pixels, depth in filled]
-    if (
-        isinstance(settings, Variational)
-        and settings.colour
-        and all(p.shape[2] == 3 for p, _ in colours)
-    ):
-        six, _ = grey_with_holes(
-            *((p[..., c, None], depth) for p, depth in colours for c in range(3))
-        )
-        planes = six[:3], six[3:]
-    one, other = map(as_picture, planes, missing, strict=True)
+    in_colour = isinstance(settings, Variational) and settings.colour
+    planes = _colour_planes(filled) if in_colour else None
+    one, other = map(as_picture, planes or ([I], [J]), missing, strict=True)
     if isinstance(settings, Variational):
         fields = list(variational(one, other, [I, J], settings))
     else:
@@ -44,3 +35,12 @@ def smooth_flow(
     drop_missing_pixels(missing, vectors, valid)
     stages = (as_vectors(resized(field, grid, full)) for field, grid in fields if record)
     return vectors, valid, tuple(stages)
+
+
+def _colour_planes(filled: tuple[tuple[np.ndarray, Missing], ...]) -> list[list[np.ndarray]] | None:
+    """Each frame's red, green and blue, all on one scale, or None if either frame is grey."""
+    if any(without_alpha(pixels).shape[2] == 1 for pixels, _ in filled):
+        return None
+    channels = ((pixels[..., c, None], depth) for pixels, depth in filled for c in range(3))
+    planes, _ = grey_with_holes(*channels)
+    return [planes[:3], planes[3:]]

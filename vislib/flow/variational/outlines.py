@@ -7,7 +7,8 @@ A pixel that is seen in both frames comes home by the backward field w::
 Any other takes its motion from pixels that pass, and that look like the same surface.
 
 Chapter 16. Revaud, Weinzaepfel, Harchaoui and Schmid, "EpicFlow", 2015, fill by geodesic distance.
-The weighted median is the non-local term of Sun, Roth and Black, 2010.
+The weighted median is the non-local term of Sun, Roth and Black, "Secrets of optical flow
+estimation and their principles", 2010.
 """
 
 import numpy as np

@@ -11,16 +11,18 @@ least squares (IRLS) freezes the weights ρ′, which leaves equations like Horn
 
     ρ′(r²) (M δ + m) = λ div(ρ′(|∇u|² + |∇v|²) ∇(v + δ))
 
+Here δ is the change of the field, and ``M δ + m`` is half the derivative of the linearised r².
+
 Chapter 16. Brox, Bruhn, Papenberg and Weickert, "High accuracy optical flow estimation based on a
-theory for warping", 2004. The medians are from Sun, Roth and Black, "Secrets of optical flow
-estimation and their principles", 2010.
+theory for warping", 2004. Dividing the residual is from Zimmer, Bruhn and Weickert, "Optic flow in
+harmony", 2011. The start is found in `matches`, and outlines are mended in `outlines`.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from vislib.flow._fast.filters import median, window_mean
+from vislib.flow._fast.filters import window_mean
 from vislib.flow._fast.grids import Grid
 from vislib.flow._fast.motion_tensor import motion_tensor
 from vislib.flow._fast.relaxation import relax
@@ -78,8 +80,6 @@ def _refine(
         F_2, seen = _warp(level, field, F_1, settings)
         tensor = motion_tensor(F_1, F_2, _faint(F_1, F_2, seen) ** 2)
         field = _minimise(tensor, seen, field, settings)
-        if settings.median:
-            field = np.concatenate([median(plane[None, ..., None])[..., 0] for plane in field])
     if not settings.weighted_median:
         return field
     sharp = sharpen_outlines(field, visible, colours)

@@ -55,8 +55,6 @@ class Variational:
         Otherwise start from rest, at the top of the pyramid.
     occlusion : bool
         Also find the backward field, and refill the vectors that do not come home by it.
-    median : bool
-        Follow each warp with a median filter.
     weighted_median : bool
         End each level by drawing the field's outlines to the picture's.
 
@@ -75,7 +73,6 @@ class Variational:
     gradient_constancy: bool = True
     match: bool = True
     occlusion: bool = True
-    median: bool = True
     weighted_median: bool = True
 
     def __post_init__(self) -> None:
