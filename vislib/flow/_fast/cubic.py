@@ -53,7 +53,7 @@ def _warp(
 
 
 @compiled
-def _clip(position: float, last: float) -> float:
+def _clip(position: np.float32, last: np.float32) -> np.float32:
     """NaN goes to 0, so that no field can lead outside the array."""
     return min(position, last) if position > 0 else np.float32(0)
 

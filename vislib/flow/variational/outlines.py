@@ -42,7 +42,7 @@ def fill_from_alike(field: np.ndarray, good: np.ndarray, colours: np.ndarray) ->
 
 def sharpen_outlines(field: np.ndarray, visible: np.ndarray, colours: np.ndarray) -> np.ndarray:
     """Near a jump in the field, take the median of the visible neighbours of a like colour."""
-    jumps = sum(abs(d) for along in differences(field) for d in along) > _JUMP
-    near = window_mean(np.float32(jumps)[None, ..., None], (0, _MARGIN, _MARGIN)) > 0
+    jumps = abs(differences(field)).sum(axis=(0, 1)) > _JUMP
+    near = window_mean(jumps.astype(np.float32)[None, ..., None], (0, _MARGIN, _MARGIN)) > 0
     guide = colours / (_OTHER_COLOUR * len(colours) ** 0.5)
     return weighted_median(field, guide, visible + np.float32(_COVERED), near)

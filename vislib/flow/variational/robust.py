@@ -126,7 +126,7 @@ def _minimise(
     for _ in range(_REWEIGHTINGS):
         du, dv = field - start
         r_squared = abs(du * (xx * du + 2 * (xy * dv + xt)) + dv * (yy * dv + 2 * yt) + tt)
-        roughness = sum(d**2 for along in differences(field) for d in along)
+        roughness = (differences(field) ** 2).sum(axis=(0, 1))
         trust, stiffness = seen * weight(r_squared), settings.smoothness * weight(roughness)
         field = relax(tensor, trust, stiffness, start, field, settings.iterations)
     return field
