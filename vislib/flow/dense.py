@@ -77,7 +77,7 @@ def optical_flow(
         ``"iterative"`` warps and solves again, from coarse to fine; with ``levels=1`` it has no
         pyramid. ``"robust"`` also allows for changes of light and keeps motion boundaries sharp.
         ``"horn-schunck"`` has a smoothness term in place of windows, and needs constant light.
-        ``"variational"`` is the most accurate, and takes some 15 times as long as ``"robust"``.
+        ``"variational"`` is the most accurate, and takes about 20 times as long as ``"robust"``.
     window, levels, iterations, smoothness, warps : optional
         Replace the method's own settings; see `Recipe`, `HornSchunck` and `Variational`. The first
         three methods have no `smoothness` or `warps`, and the last two have no `window`.
