@@ -8,7 +8,7 @@ from vislib.flow.dense import Flow
 
 
 def endpoint_error(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> np.ndarray:
-    """``‖v - v_true‖`` for every vector, and NaN where the truth is unknown (not finite).
+    """``‖v - v_true‖`` for every vector, and NaN where either is masked or not finite.
 
     Both are ``(…, 2)`` or ``(…, 3)``; `truth` may also be one vector. Average with ``np.nanmean``.
 
@@ -39,8 +39,10 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _vector_pair(flow: Flow | ArrayLike, truth: Flow | ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    v = real_array(flow.vectors if isinstance(flow, Flow) else flow, "flow").astype(float)
-    w = real_array(truth.vectors if isinstance(truth, Flow) else truth, "truth").astype(float)
+    v, w = (
+        real_array(x.vectors if isinstance(x, Flow) else x, name, missing=np.nan).astype(float)
+        for x, name in ((flow, "flow"), (truth, "truth"))
+    )
     if v.shape[-1:] not in ((2,), (3,)) or w.shape not in (v.shape, v.shape[-1:]):
         raise ValueError(
             f"flow has shape {v.shape} and truth {w.shape}; "
