@@ -207,7 +207,8 @@ def test_overlap_is_that_of_the_turned_rectangles():
 
 
 def test_hooked_rings_are_two_parts():
-    ring = drawn(70, 70, ("arc", (5, 5, 65, 65), 40, 320, 30, 24))
+    lug = "rectangle", (8, 29, 24, 41), 30  # Without it, the score says little about the angle.
+    ring = drawn(70, 70, ("arc", (5, 5, 65, 65), 40, 320, 30, 24), lug)
     poses = [(115, 100, 10), (142, 104, -160)]
     image = np.minimum(*(scene(ring, [pose]) for pose in poses))
     assert_poses(vl.find_template(image, ring, threshold=0.65, angles=ANY), poses, 0.5, 1.5)
