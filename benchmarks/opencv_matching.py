@@ -83,6 +83,9 @@ def poses_over_angles(image, template, threshold, *, turning="image", scales=(1,
     if threshold is None:
         return np.array([max(hits, key=lambda hit: hit[3])])[:, :4]
     h, w = template.shape[:2]
+    # The canvas repeats the picture's border, and what is found out there is not held against it.
+    (H, W), edge = image.shape[:2], min(h, w) / 4
+    hits = [hit for hit in hits if edge <= hit[0] <= W - edge and edge <= hit[1] <= H - edge]
     boxes = [((x, y), (w * scale, h * scale), angle) for x, y, angle, _, scale in hits]
     kept = cv2.dnn.NMSBoxesRotated(boxes, [hit[3] for hit in hits], 0, 0.25)
     return np.reshape([hits[k][:4] for k in kept], (-1, 4))
