@@ -1,3 +1,4 @@
+from . import alignment as alignment
 from . import benchmarking as benchmarking
 from . import camshift as camshift
 from . import correlation as correlation
