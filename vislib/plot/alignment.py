@@ -1,6 +1,7 @@
 """A template and its warp, the moves that make up a warp, and the two loops that find one."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -64,7 +65,7 @@ def moves_and_changes(generators: Mapping[str, ArrayLike], columns: np.ndarray) 
 def two_loops() -> list[Axes]:
     """A diagram of what each algorithm repeats."""
     axes = panels(rows=2, height=1.45)
-    axes[0].figure.set_figwidth(8)  # type: ignore[union-attr]
+    axes[0].figure.set_figwidth(8)
     read = "read $I$ at $H\\mathbf{x}$,\nsubtract $T$", BLUE
     forward = [read, ("$J$ and $J^\\top J$\nfrom $\\nabla I$", RED)]
     inverse = [("$J$ and $J^\\top J$\nfrom $\\nabla T$", RED), read]
@@ -74,26 +75,32 @@ def two_loops() -> list[Axes]:
     ]
     for ax, (title, steps, update, again) in zip(axes, loops, strict=True):
         diagrams.sheet((-0.45, 3.45), (-0.9, 0.55), ax=ax).set_title(title)
-        ending = [("solve for $\\mathbf{p}$", ORANGE), (update, GREEN)]
+        ending = [("solve for $\\mathbf{p}$", BLUE), (update, BLUE)]
         blocks = diagrams.chain([*steps, *ending], ax=ax)
         diagrams.link(blocks[-1].bottom, (3, -0.8), (again, -0.8), blocks[again].bottom, ax=ax)
     return axes
 
 
 def fits(picture: np.ndarray, found: Mapping[str, np.ndarray], *, ax: Axes) -> Axes:
-    """A picture with the template's outline under each named matrix."""
+    """The part of a picture round the template's outline under each named matrix."""
     image(picture, ax=ax, levels=(0, 255))
     for (name, H), colour in zip(found.items(), (ORANGE, SKY, GREEN), strict=False):
         outline(H, SQUARE, ax=ax, colour=colour).lines[-1].set_label(name)
-    ax.legend(loc="lower right", fontsize=8)
+    corners = np.vstack([apply_homography(H, SQUARE) for H in found.values()])
+    (left, top), (right, bottom) = corners.min(axis=0) - 8, corners.max(axis=0) + 8
+    ax.set(xlim=(left, right), ylim=(bottom, top))
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9, frameon=False)
     return ax
 
 
 def shift_scores(named: Mapping[str, np.ndarray], axes: Sequence[Axes]) -> None:
-    """Scores for every shift, with no shift in the middle, each as a share of its highest."""
+    """Scores for every shift, with no shift in the middle, as shares of the ringed highest."""
     for ax, (title, scores) in zip(axes, named.items(), strict=True):
         top, left = -(np.array(scores.shape) // 2)
         heatmap(scores / scores.max(), ax=ax, title=title, levels=(0, 1), origin=(left, top))
+        row, column = np.unravel_index(scores.argmax(), scores.shape)
+        ring: dict[str, Any] = {"markersize": 14, "markerfacecolor": "none", "markeredgewidth": 1.2}
+        points((left + column, top + row), ax=ax, markeredgecolor=RED, **ring)
         ax.set(xlabel="shift in x (px)", ylabel="shift in y (px)")
 
 

@@ -1,6 +1,6 @@
 """The views of chapter 15. Both run the library's Gauss-Newton, with every weight 1."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,7 @@ from vislib.flow.alignment.gauss_newton import Template, descend
 from vislib.flow.alignment.levels import choose_pixels
 from vislib.matching import apply_homography
 from vislib.plot.alignment import SQUARE
-from vislib.transforms.models import GENERATORS, fit_transform
+from vislib.transforms.models import GENERATORS, fit_transform, transfer_errors
 from vislib.transforms.warping import pull
 from vislib.widgets import Choice, DragPoint, Slider, View
 from vislib.widgets.controls import Drag
@@ -21,7 +21,7 @@ from vislib.widgets.controls import Drag
 _SIDE = 100
 _RADIUS = (_SIDE - 1) / 2
 _ANY_SLIP = 1e6  # No residual is an outlier if a slip this long is allowed for.
-_LEASH = 15  # How far a corner may go along each axis. The outline then stays convex.
+_LEASH = 12  # How far a corner may go along each axis. Further, the search can go astray.
 _BLURS = (8, 4, 2, 0)
 _STARTS = np.arange(-48, 49, 4)
 
@@ -63,13 +63,12 @@ def four_corners(photo: np.ndarray, centre: ArrayLike) -> View:
     """Warp a grey `photo` by the corners of a square round `centre`, and align that square."""
     place = _placed(centre)
     rest = apply_homography(place, SQUARE)
-    blurred = [ndimage.gaussian_filter(np.float32(photo), blur) for blur in _BLURS]
+    blurred = [_blurred(photo, blur) for blur in _BLURS]
     templates = [_template(each, place, 2500) for each in blurred]
     T = _view(blurred[-1], place)
 
     def backdrop(axes: list[Axes]) -> None:
-        options = {"levels": (-100, 100), "cmap": "RdBu_r", "label": "levels"}
-        plot.heatmap(np.zeros_like(T), ax=axes[1], **options)  # type: ignore[arg-type]
+        plot.heatmap(0 * T, ax=axes[1], levels=(-100, 100), cmap="RdBu_r", label="levels")
 
     def draw(axes: list[Axes], handles: tuple, model: str) -> str:
         corners, held = np.array(handles[0]), handles[1]
@@ -84,13 +83,13 @@ def four_corners(photo: np.ndarray, centre: ArrayLike) -> View:
         plot.points(corners[held], ax=axes[0], colour="black", markersize=3)
         residuals = _view(picture, H) - T
         plot.heatmap(residuals, ax=axes[1], title="residuals", levels=(-100, 100), cmap="RdBu_r")
-        misses = np.linalg.norm(apply_homography(H, SQUARE) - corners, axis=1)
+        misses = transfer_errors(H, SQUARE, corners)
         return (
             f"With {len(GENERATORS[model])} parameters, the corners are missed by "
             f"{', '.join(f'{miss:.1f}' for miss in misses)} px, clockwise from the top left."
         )
 
-    turned = apply_homography(place @ [[1.02, -0.12, 0], [0.12, 1.02, 0], [0, 0, 1]], SQUARE)
+    turned = apply_homography(place @ [[1, -0.08, 0], [0.08, 1, 0], [0, 0, 1]], SQUARE)
     return View(
         draw,
         {
@@ -105,23 +104,15 @@ def four_corners(photo: np.ndarray, centre: ArrayLike) -> View:
     )
 
 
+def arrivals(photo: np.ndarray, centre: ArrayLike, model: str, blur: int) -> np.ndarray:
+    """For a grid of shifted starts, whether a square round `centre` finds its place in `photo`."""
+    search = _Search(photo, centre, model, blur)
+    return np.array([[search.arrives(search.end((x, y))) for x in _STARTS] for y in _STARTS])
+
+
 def basin(photo: np.ndarray, centre: ArrayLike) -> View:
-    """Which shifted starts lead a square round `centre` back to its place in a grey `photo`."""
-    place = _placed(centre)
-
-    @cache
-    def scene(blur: int) -> tuple[Template, np.ndarray]:
-        picture = _blurred(np.float32(photo), blur)
-        return _template(picture, place, 300), picture
-
-    def search(shift: ArrayLike, model: str, blur: int) -> tuple[np.ndarray, bool]:
-        H = _align(*scene(blur), _placed(np.add(centre, shift)), model)
-        moved = apply_homography(H, SQUARE) - apply_homography(place, SQUARE)
-        return H, bool((np.hypot(*moved.T) < 1).all())
-
-    @cache
-    def successes(model: str, blur: int) -> np.ndarray:
-        return np.array([[search((x, y), model, blur)[1] for x in _STARTS] for y in _STARTS])
+    """The `arrivals` in a grey `photo`, and the search from one start."""
+    successes = cache(partial(arrivals, photo, centre))
 
     def draw(axes: list[Axes], start: tuple[float, float], model: str, blur: int) -> str:
         good, reach = successes(model, blur), _STARTS[-1] + 2
@@ -130,13 +121,14 @@ def basin(photo: np.ndarray, centre: ArrayLike) -> View:
         axes[0].set(title="starts that arrive", xlabel="start's error in x (px)")
         axes[0].set_ylabel("start's error in y (px)")
         plot.points(start, ax=axes[0], markersize=8)
-        H, arrived = search(start, model, blur)
-        plot.image(scene(blur)[1], ax=axes[1], levels=(0, 255), title="from the orange start")
+        search = _Search(photo, centre, model, blur)
+        H = search.end(start)
+        plot.image(search.picture, ax=axes[1], levels=(0, 255), title="from the orange start")
         for matrix, colour in (_placed(np.add(centre, start)), plot.ORANGE), (H, plot.SKY):
             plot.features.outline(matrix, SQUARE, ax=axes[1], colour=colour)
         return (
             f"{good.sum()} of {good.size} starts on the grid arrive. Yours "
-            f"{'arrives' if arrived else 'does not arrive'}."
+            f"{'arrives' if search.arrives(H) else 'does not arrive'}."
         )
 
     return View(
@@ -151,6 +143,20 @@ def basin(photo: np.ndarray, centre: ArrayLike) -> View:
         caption="Drag the start on the left. From the blue squares, 25 steps bring every corner "
         "within a pixel of the truth. On the right, the search ends at the blue outline.",
     )
+
+
+class _Search:
+    """Looks for a square of a blurred picture in that same picture."""
+
+    def __init__(self, photo: np.ndarray, centre: ArrayLike, model: str, blur: int) -> None:
+        self.picture, self._centre, self._model = _blurred(photo, blur), np.asarray(centre), model
+        self._template = _template(self.picture, _placed(centre), 300)
+
+    def end(self, shift: ArrayLike) -> np.ndarray:
+        return _align(self._template, self.picture, _placed(self._centre + shift), self._model)
+
+    def arrives(self, H: np.ndarray) -> bool:
+        return transfer_errors(H, SQUARE, self._centre + _RADIUS * SQUARE).max() < 1
 
 
 def _placed(centre: ArrayLike) -> np.ndarray:
@@ -171,7 +177,8 @@ def _template(picture: np.ndarray, place: np.ndarray, pixels: int) -> Template:
 
 
 def _blurred(picture: np.ndarray, blur: int) -> np.ndarray:
-    return ndimage.gaussian_filter(np.nan_to_num(picture, nan=float(np.nanmean(picture))), blur)
+    filled = np.nan_to_num(picture.astype(np.float32), nan=float(np.nanmean(picture)))
+    return ndimage.gaussian_filter(filled, blur)
 
 
 def _align(template: Template, picture: np.ndarray, H: np.ndarray, model: str) -> np.ndarray:
