@@ -18,19 +18,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.image.missing import fill_missing
 from vislib.result import Result
-from vislib.tracking.plane.first_view import Fit
+from vislib.tracking.plane.first_view import LOOSEST, Fit
 from vislib.tracking.plane.recovery import Finder
-from vislib.tracking.plane.reference import Reference, by_agreement
-from vislib.tracking.plane.region import checked_corners, worth_tracking
+from vislib.tracking.plane.reference import by_agreement
+from vislib.tracking.plane.region import checked_corners, checked_frame, worth_tracking
 from vislib.tracking.plane.views import Scene, corners_at, is_possible, zoom
 from vislib.transforms.quadrilaterals import homography_between
 
 # The agreement that keeps a plane, and that which finds it again, when there is more room for luck.
-_KEEP, _REGAIN = 0.25, 0.5
-# A textured plane in full view has a looseness of about 3.
-_LOOSEST = 10.0
+_KEEP, _REGAIN = 0.25, 0.35
 # With these shares of the last frame's agreement, there is no need to try other starts nearby,
 # or to search the frame.
 _AS_GOOD, _GOOD_ENOUGH = 0.95, 0.75
@@ -70,7 +67,7 @@ class PlaneTracker:
     corners : (4, 2) array
         ``(x, y)``, in order round the edge.
     match_blur, search, features : bool
-        Switch off the matching of blur, or recovery by template search or by SIFT, to see its worth.
+        For an ablation: the matching of blur, and recovery by template search and by SIFT.
 
     Examples
     --------
@@ -92,10 +89,10 @@ class PlaneTracker:
         search: bool = True,
         features: bool = True,
     ) -> None:
-        pixels, known = _checked(frame)
-        self._shape, self._corners = pixels.shape[:2], checked_corners(corners, pixels.shape)
+        pixels, known = checked_frame(frame)
+        self._shape, self._corners = pixels.shape, checked_corners(corners, pixels.shape)
         self._first = Scene(pixels, known)
-        self._reference = worth_tracking(self._first, self._corners, match_blur, _LOOSEST)
+        self._reference = worth_tracking(self._first, self._corners, match_blur)
         self._finder = Finder(self._reference, self._first)
         self._last = self._reference.judge(self._first, self._reference.G)
         self._move, self._missed = np.eye(3), 0
@@ -103,12 +100,7 @@ class PlaneTracker:
 
     def update(self, frame: ArrayLike) -> PlaneEstimate:
         """Find the plane in the next frame."""
-        pixels, known = _checked(frame)
-        if pixels.shape[:2] != self._shape:
-            raise ValueError(
-                f"frame has {pixels.shape[:2]} rows and columns, but the first had {self._shape}; "
-                "give frames of one size"
-            )
+        pixels, known = checked_frame(frame, self._shape)
         reference, last = self._reference, self._last
         predicted = self._move @ last.G
         predicted = predicted if is_possible(predicted, reference.outline) else last.G
@@ -127,7 +119,6 @@ class PlaneTracker:
             if not self._missed:
                 self._move = self._last.G @ np.linalg.inv(last.G)
         self._missed = 0 if found else self._missed + 1
-        self.fit = fit
         H = self._last.G @ np.linalg.inv(reference.G)
         return PlaneEstimate(corners_at(H, self._corners), H / H[2, 2], fit.agreement, not found)
 
@@ -173,7 +164,8 @@ class PlaneTracker:
         fits = [fit, *(reference.improve(scene, each) for each in fits)]
         least = max(map(by_agreement, fits)) - _LEAD
         alike = (each for each in fits if each.agreement >= least)
-        return min(alike, key=lambda each: self._distance(each.G, self._last.G))
+        unturned = zoom(1, *fit.G[:2, 2] - self._last.G[:2, 2]) @ self._last.G
+        return min(alike, key=lambda each: self._distance(each.G, unturned))
 
     def _is_proof(self, fit: Fit) -> bool:
         """Whether a pose that is new to the tracker fits better than a lookalike could."""
@@ -202,10 +194,4 @@ class PlaneTracker:
 
 
 def _holds(fit: Fit, agreement: float) -> bool:
-    return fit.agreement >= agreement and fit.looseness <= _LOOSEST
-
-
-def _checked(frame: ArrayLike) -> tuple[np.ndarray, np.ndarray | None]:
-    """A frame's pixels, and where it has data, if not everywhere."""
-    pixels, depth = fill_missing(frame, "frame")
-    return pixels, None if depth is None else depth == 0
+    return fit.agreement >= agreement and fit.looseness <= LOOSEST
