@@ -2,8 +2,9 @@
 
     pasted = α picture + (1 − α) frame
 
-where α is the share of a pixel that the picture covers. Porter and Duff, "Compositing digital
-images", 1984.
+where α is the share of a pixel that the picture covers. Section 15.8.
+
+Porter and Duff, "Compositing digital images", 1984.
 """
 
 import math

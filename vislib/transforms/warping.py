@@ -3,7 +3,9 @@
     warped(x) = image(H⁻¹ x)
 
 Each new pixel asks where it came from, and is read there by bilinear interpolation. Sending the old
-pixels forwards would leave holes. Wolberg, "Digital Image Warping", 1990.
+pixels forwards would leave holes. Section 15.2 reads a picture in the same way.
+
+Wolberg, "Digital Image Warping", 1990.
 """
 
 import numpy as np

@@ -3,7 +3,7 @@
 Locking aligns each frame with a key frame, so that errors cannot add up. Smoothing finds the map Rₖ
 from a frame to each neighbour k, and moves it to where a steady camera would be::
 
-    H = Σ wₖ Rₖ
+    H = Σ wₖ Rₖ             (15.14)
 
 The weights w fit a straight line to the path under a Gaussian window, and read it at k = 0. So a
 steady pan is left alone, even at the ends of a shot.
@@ -12,7 +12,8 @@ A clip whose rate was changed has frames dropped or repeated, and a pan then goe
 To even them out would shake the subject that the camera follows. So where there is one, k counts
 time instead of frames: a double step lasts 2, and a repeat 0.
 
-Matsushita, Ofek, Ge, Tang and Shum, "Full-frame video stabilization with motion inpainting", 2006.
+Section 15.9. Matsushita, Ofek, Ge, Tang and Shum, "Full-frame video stabilization with motion
+inpainting", 2006.
 """
 
 import math
@@ -119,7 +120,7 @@ def _chained(links: Iterable[_Link]) -> Iterator[tuple[int, np.ndarray]]:
     for matrix, duration in links:
         if matrix is None:
             break
-        k, R = k + duration, matrix @ R
+        k, R = k + duration, matrix @ R  # (15.13)
         yield k, R
 
 
@@ -128,7 +129,7 @@ def _steady_view(neighbours: list[tuple[int, np.ndarray]], sigma: float) -> np.n
     k, R = map(np.array, zip(*neighbours, strict=True))
     root = np.exp(-((k / sigma) ** 2) / 4)
     w = np.linalg.pinv(np.c_[root, root * k])[0] * root
-    return np.tensordot(w, R / R[:, 2:, 2:], 1)
+    return np.tensordot(w, R / R[:, 2:, 2:], 1)  # (15.14)
 
 
 def _within_frame(H: np.ndarray, shape: tuple[int, ...], zoom: float) -> np.ndarray:

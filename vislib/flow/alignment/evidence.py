@@ -3,14 +3,14 @@
 The first picture is cut into tiles. A tile agrees if its slopes correlate with those of the aligned
 second picture::
 
-    c = Σ ∇T·∇I / √(Σ ‖∇T‖² Σ ‖∇I‖²)
+    c = Σ ∇T·∇I / √(Σ ‖∇T‖² Σ ‖∇I‖²)            (15.11)
 
 Most of the detail must agree. And the tiles that do must hold the whole picture in place: each pins
 the directions that its structure tensor M sees, so the parameters have the covariance::
 
-    σ² (Σ Pᵀ (M / trace M) P)⁻¹
+    σ² (Σ Pᵀ (M / trace M) P)⁻¹                 (15.12)
 
-where P is how a tile's centre moves with them, and σ is one tile's error.
+where P is how a tile's centre moves with them, and σ is one tile's error. Section 15.7.
 """
 
 import math
@@ -54,7 +54,7 @@ def weigh_evidence(
         return Evidence(0.0, "no alignment was found in which enough of the pictures overlap")
 
     TT = xx + yy
-    agrees = AGREEING * np.sqrt(TT * II) < TI
+    agrees = AGREEING * np.sqrt(TT * II) < TI  # (15.11)
     # The root keeps a few bold edges from outvoting everything else.
     detail = np.sqrt(np.where(agrees, TT, np.maximum(TT - _EXCUSED * noise * count, 0)))
     share = detail[agrees].sum() / (detail.sum() or 1)
@@ -71,7 +71,7 @@ def weigh_evidence(
 
 
 def moves(points: np.ndarray, generators: np.ndarray) -> np.ndarray:
-    """P: how each point moves with each parameter, ``(N, 2, K)``."""
+    """P: how each point moves with each parameter, by (15.2), as ``(N, 2, K)``."""
     changes = generators @ np.c_[points, np.ones(len(points))].T
     return (changes[:, :2] - points.T * changes[:, 2:]).T
 
@@ -82,7 +82,7 @@ def _looseness(
     """The standard deviation of a tile's place under the covariance, averaged over all tiles."""
     P = moves(centres, generators)
     information = (P[agrees].mT @ M @ P[agrees]).sum(axis=0)
-    covariance = np.linalg.inv(information + 1e-9 * np.eye(len(generators)))
+    covariance = np.linalg.inv(information + 1e-9 * np.eye(len(generators)))  # (15.12)
     return np.sqrt(np.sum(P @ covariance * P, axis=(1, 2))).mean()
 
 

@@ -2,16 +2,16 @@
 
 It finds the matrix H, the gain a and the offset b that minimise a robust sum::
 
-    Σ ρ(r(x)),    r(x) = (I(H x) − b) / a − T(x)
+    Σ ρ(r(x)),    r(x) = (I(H x) − b) / a − T(x)            (15.7)
 
 Each step asks which small move exp(Σ pₖ Bₖ) of the *template* T would explain the residuals r, and
 then undoes that move in H::
 
-    (Jᵀ W J) p = Jᵀ W r,    H ← H exp(−Σ pₖ Bₖ)
+    (Jᵀ W J) p = Jᵀ W r,    H ← H exp(−Σ pₖ Bₖ)             (15.9), (15.6)
 
-So the Jacobian J depends on T alone, and is computed once. W holds the robust weights.
+So the Jacobian J (15.3) depends on T alone, and is computed once. W holds the weights of (15.8).
 
-Baker and Matthews, "Lucas-Kanade 20 years on: a unifying framework", 2004.
+Sections 15.2 to 15.5. Baker and Matthews, "Lucas-Kanade 20 years on: a unifying framework", 2004.
 """
 
 import math
@@ -57,7 +57,7 @@ def jacobian(template: Template, generators: np.ndarray) -> np.ndarray:
             du = B[0, 0] * x[n] + B[0, 1] * y[n] + B[0, 2]
             dv = B[1, 0] * x[n] + B[1, 1] * y[n] + B[1, 2]
             dw = B[2, 0] * x[n] + B[2, 1] * y[n] + B[2, 2]
-            J[k, n] = Tx[n] * (du - x[n] * dw) + Ty[n] * (dv - y[n] * dw)
+            J[k, n] = Tx[n] * (du - x[n] * dw) + Ty[n] * (dv - y[n] * dw)  # (15.2), (15.3)
     for n in range(len(T)):
         J[-2, n], J[-1, n] = T[n], 1.0
     return J
@@ -86,10 +86,10 @@ def descend(
         if not _residuals(template, image, H, weights, r):
             return H, np.inf
         typical = _reweigh(r, allowance, weights)
-        p = _solve(J, weights, r)[:-2]
+        p = _solve(J, weights, r)[:-2]  # (15.9)
         # A sharp edge is steeper than its differences say. Then steps overshoot, and swing back.
         p = last = p / 2 if dot(p, last) < 0 else p
-        H = product(H, _exponential(-p, generators))
+        H = product(H, _exponential(-p, generators))  # (15.6)
         if not np.sum(p * p) > (_TOLERANCE * pixel) ** 2:
             break
     return H, typical / math.sqrt(dot(slopes, slopes) / count)
@@ -118,7 +118,7 @@ def _residuals(
     a = math.sqrt(spread_I / spread_T)
     b = (sum_I - a * sum_T) / total
     for n in range(len(T)):
-        r[n] = (r[n] - b) / a - T[n]
+        r[n] = (r[n] - b) / a - T[n]  # (15.7)
     return True
 
 
@@ -130,7 +130,7 @@ def _reweigh(r: np.ndarray, allowance: np.ndarray, weights: np.ndarray) -> float
     for n in range(len(r)):
         reach = np.float32(_REACH * typical) + allowance[n] + np.float32(1e-6)
         r[n] = r[n] if abs(r[n]) < reach else reach
-        weights[n] = (1 - (r[n] / reach) ** 2) ** 2
+        weights[n] = (1 - (r[n] / reach) ** 2) ** 2  # (15.8)
     return typical
 
 

@@ -1,4 +1,7 @@
-"""The pyramids of two pictures, and the pixels of each level that are worth aligning."""
+"""The pyramids of two pictures, and the pixels of each level that are worth aligning.
+
+Section 15.6 shows what blur is worth, and exercise 15.6 what the steepest pixels are.
+"""
 
 import math
 

@@ -2,6 +2,7 @@
 
 Every matrix that goes in or out is in full-size pixels. Gauss-Newton itself works in coordinates
 that run from −1 to 1 across the first picture, so that its parameters have about the same size.
+Section 15.2 does likewise, and section 15.6 explains the order of the steps.
 """
 
 import math

@@ -2,7 +2,7 @@
 
 Gauss-Newton finds only the nearest valley. So `align` starts it on the top of a pyramid, from the
 shift that phase correlation suggests, and weighs the evidence for where it ends. If that is weak it
-tries other starts. Only the winner is refined on the finest levels.
+tries other starts. Only the winner is refined on the finest levels. Sections 15.6 and 15.7.
 
 Lucas and Kanade, "An iterative image registration technique", 1981; Bergen, Anandan, Hanna and
 Hingorani, "Hierarchical model-based motion estimation", 1992.

@@ -3,9 +3,9 @@
 A shift d multiplies the transform by a phase. Dividing out the magnitudes leaves that phase, whose
 inverse transform is a spike at d. This is phase correlation::
 
-    spike = F⁻¹(conj(F₁) F₂ / |conj(F₁) F₂|)
+    spike = F⁻¹(conj(F₁) F₂ / |conj(F₁) F₂|)        (15.10)
 
-Kuglin and Hines, "The phase correlation image alignment method", 1975.
+Section 15.6. Kuglin and Hines, "The phase correlation image alignment method", 1975.
 """
 
 from functools import lru_cache
@@ -38,7 +38,7 @@ class PhaseCorrelation:
         cross = _spectrum(first, self._shape).conj() * self._second
         size = np.abs(cross)
         # A frequency that the pictures hardly have would otherwise vote with pure noise.
-        heights = fft.irfft2(cross / (size + (1e-3 * size.mean() + 1e-20)), self._shape)
+        heights = fft.irfft2(cross / (size + (1e-3 * size.mean() + 1e-20)), self._shape)  # (15.10)
         places = local_maxima(heights, _LOWEST_SPIKE * heights.max())
         best = places[np.argsort(-heights.flat[places])[:count]]
         wrapped = np.transpose(np.divmod(best, self._shape[1]))

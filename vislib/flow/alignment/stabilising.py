@@ -1,4 +1,7 @@
-"""Steadying a clip: align its frames, choose a path for the camera, and warp each on to it."""
+"""Steadying a clip: align its frames, choose a path for the camera, and warp each on to it.
+
+Section 15.9.
+"""
 
 import warnings
 from collections import deque

@@ -5,6 +5,8 @@ K(ω) = mean cos(ω·d). So by Parseval's theorem, the correlation of the slopes
 those of B comes from two sums, and many blurs can be tried at once::
 
     c = Σ ‖ω‖² K Re(conj(A) B) / √(Σ ‖ω‖² K² |A|² Σ ‖ω‖² |B|²)
+
+This is the cosine (15.11), over the whole view. Section 15.8.
 """
 
 from typing import NamedTuple

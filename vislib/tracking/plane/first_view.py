@@ -1,8 +1,8 @@
 """The plane as the first frame shows it, at one size, and the two things that it can tell.
 
 It moves a pose to where a later view N fits the first, T: by `align`'s Gauss-Newton, whose small
-homography ΔG is composed with the pose, G ← G ΔG. And it judges a pose. As in `align`, a tile
-agrees if its slopes have a correlation c above 0.6. Then::
+homography ΔG is composed with the pose, G ← G ΔG, as in (15.6). And it judges a pose. As in
+`align`, a tile agrees if its slopes have a correlation c (15.11) above 0.6. Then::
 
     agreement = Σ c² E / Σ E,    E = Σ ‖∇T‖² in a tile
 
@@ -13,6 +13,7 @@ a corner moves with the parameters, that corner has the variance::
     trace P (Jᵀ W J)⁻¹ Pᵀ,    W = c² / (1 − c²), which is a tile's ratio of signal to noise
 
 A little is first taken from Jᵀ W J, for what noise alone would seem to tell along an edge.
+Compare (15.12). Section 15.8.
 """
 
 import math
@@ -92,7 +93,7 @@ class FirstView:
         sums = tile_sums(T, self._later(scene, G, blur), _TILE)
         count, xx, _, yy, TN, NN = sums.transpose(2, 0, 1)
         E = xx + yy
-        c = TN / np.sqrt(E * NN + 1e-20)
+        c = TN / np.sqrt(E * NN + 1e-20)  # (15.11)
         agrees = (c > AGREEING) & (count > _TILE**2 / 4)
         if not agrees.any() or not len(template.T):
             return Fit(G, self.side, blur, 0.0, math.inf, agrees)

@@ -2,7 +2,7 @@
 
 Template search slides thumbnails of the plane, at many turns and tilts, over the frame at many
 sizes. It needs no corners or blobs, so it finds a plain or a blurred plane. SIFT features are
-slower, and find one that is steeply tilted or half hidden, or has only fine detail.
+slower, and find one that is steeply tilted or half hidden, or has only fine detail. Section 15.8.
 """
 
 import heapq

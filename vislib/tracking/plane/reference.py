@@ -1,7 +1,7 @@
 """Fitting a frame to the plane's first view, coarse to fine.
 
 `approach` goes from a rough pose down to the view that is judged. `improve` allows for blur and for
-what hides a part of the plane. `polish` goes on to the finest view.
+what hides a part of the plane. `polish` goes on to the finest view. Sections 15.6 and 15.8.
 """
 
 import math

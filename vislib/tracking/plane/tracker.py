@@ -6,7 +6,7 @@ The frames between only say where to start. The pose G repeats its last move::
 
 From there the tracker fits the frame nearby, and searches the whole frame if that fails. It reports
 the plane only if enough detail agrees to hold the corners in place. The matrix from the first frame
-to this one is then Gₜ G₀⁻¹.
+to this one is then Gₜ G₀⁻¹, and never the chain (15.13). Section 15.8, whose H is the pose G.
 
 Benhimane and Malis, "Homography-based 2D visual tracking and servoing", 2007; Lepetit and Fua,
 "Monocular model-based 3D tracking of rigid objects", 2005.

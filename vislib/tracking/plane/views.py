@@ -4,7 +4,7 @@
 
 G is the homography from the plane's own coordinates u, in which it is a rectangle of area 1, and g
 is a Gaussian. With the right G every frame gives the same N, whatever the zoom, the tilt and the
-light. The step from V to N is local contrast normalisation.
+light. The step from V to N is local contrast normalisation, much like (9.9). Section 15.8.
 """
 
 import math
