@@ -14,6 +14,7 @@ from . import matching as matching
 from . import mean_shift as mean_shift
 from . import motion as motion
 from . import particles as particles
+from . import smooth_flow as smooth_flow
 from .clips import annotate as annotate
 from .clips import play as play
 from .figures import panels as panels
