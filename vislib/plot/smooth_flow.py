@@ -1,4 +1,4 @@
-"""Smooth flow: its springs, one Jacobi step, its three loops, and a cut through a field."""
+"""Smooth flow: its springs, one Jacobi step, its three loops, and its penalties."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from vislib.plot import diagrams
-from vislib.plot.figures import current, panels
+from vislib.plot.figures import panels
 from vislib.plot.pictures import heatmap, points
 from vislib.plot.style import BLUE, GREEN, GREY, ORANGE
 
@@ -114,20 +114,6 @@ def rightward(
     """A field's v_x, for motions of under a pixel."""
     label = "$v_x$ (px)" if key else None
     return heatmap(field[..., 0], ax=ax, title=title, levels=(-1, 1), cmap="RdBu_r", label=label)
-
-
-def middle_row(truth: np.ndarray, *, ax: Axes | None = None) -> Axes:
-    """The true v_x along the middle row, on which `cut` draws estimates."""
-    ax = current(ax)
-    ax.plot(truth[len(truth) // 2, :, 0], "--", color="black", linewidth=1)
-    ax.set(xlim=(0, truth.shape[1] - 1), ylim=(-1, 1), xlabel="x (px)", ylabel="$v_x$ (px)")
-    ax.set_title("middle row (dashed: truth)")
-    return ax
-
-
-def cut(field: np.ndarray, *, ax: Axes, label: str = "") -> None:
-    """Draw a field's v_x along its middle row."""
-    ax.plot(field[len(field) // 2, :, 0], label=label)
 
 
 def counts(sides: Sequence[int], named: Mapping[str, ArrayLike]) -> Axes:

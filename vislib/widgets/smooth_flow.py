@@ -45,15 +45,18 @@ def filling_in(solve: Solver, picture: np.ndarray, motion: tuple[float, float]) 
 
 def boundary(solve: Solver, truth: np.ndarray, penalties: Sequence[str]) -> View:
     """``solve(alpha, on_data, on_links, specks)`` finds a flow, given two penalties' names."""
+    middle = len(truth) // 2
 
     def backdrop(axes: list[Axes]) -> None:
         figures.rightward(truth, ax=axes[0])
-        figures.middle_row(truth, ax=axes[1])
+        axes[1].plot(truth[middle, :, 0], "--", color="black", linewidth=1)
+        axes[1].set(xlim=(0, truth.shape[1] - 1), ylim=(-1, 1), xlabel="x (px)")
+        axes[1].set(ylabel="$v_x$ (px)", title="middle row (dashed: truth)")
 
     def draw(axes: list[Axes], alpha: float, on_data: str, on_links: str, specks: bool) -> str:
         v = solve(alpha, on_data, on_links, specks)
         figures.rightward(v, ax=axes[0], title="flow", key=False)
-        figures.cut(v, ax=axes[1])
+        axes[1].plot(v[middle, :, 0])
         return f"mean end-point error {endpoint_error(v, truth).mean():.3f} px"
 
     controls: dict[str, Control] = {
