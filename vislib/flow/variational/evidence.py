@@ -2,7 +2,9 @@
 
 A smoothness term gives every pixel a vector, whatever it shows. So the finished field is put to
 the tests of chapter 09: the doubt of each window (8.8), edges at half size, wide windows where
-there is noise (9.10), and repeats (9.11).
+there is noise (9.10), and repeats (9.11). The window's own answer must also agree with the vector.
+
+Section 16.9.
 """
 
 import numpy as np

@@ -1,16 +1,16 @@
 """Horn-Schunck: the smoothest field that nearly keeps every pixel's brightness.
 
-With the field ``(u, v)``, the energy, its Euler-Lagrange equations and Jacobi's iteration are::
+The energy, its Euler-Lagrange equations and Jacobi's iteration are::
 
-    E = Σ (I_x u + I_y v + I_t)² + λ (|∇u|² + |∇v|²)
-    I_x (I_x u + I_y v + I_t) = λ Δu,    and the same for v, with Δu = 4 (ū − u)
-    u ← ū − I_x (I_x ū + I_y v̄ + I_t) / (4λ + I_x² + I_y²)
+    E = Σ (∇I · v + I_t)² + α Σ_links |vᵢ − vⱼ|²       (16.3)
+    (∇I · v + I_t) ∇I = 4α (v̄ − v)                     (16.4)
+    v ← v̄ − ∇I (∇I · v̄ + I_t) / (4α + |∇I|²)           (16.5)
 
-ū is the mean of the four neighbours. Beyond the border, edge vectors repeat. The constraint holds
-to about a pixel, so it is linearised again after each warp, from coarse to fine. The coarse
+v̄ is the mean of the four neighbours. Beyond the border, edge vectors repeat. The constraint holds
+to about a pixel, so it is linearised again after each warp (16.12), from coarse to fine. The coarse
 levels only give the start, and compare contrast and not brightness.
 
-Chapter 16. Horn and Schunck, "Determining optical flow", 1981.
+Sections 16.2, 16.3 and 16.7. Horn and Schunck, "Determining optical flow", 1981.
 """
 
 from collections.abc import Iterator
@@ -39,9 +39,9 @@ def horn_schunck(
         if level is not levels[-1]:
             level = Level(_contrast(level.first), _contrast(level.second), level.grid)
         for _ in range(settings.warps):
-            constraint = _linearise(level, field)
+            constraint = _linearise(level, field)  # (16.12)
             for _ in range(settings.iterations):
-                field = jacobi_step(constraint, field, settings.smoothness)
+                field = jacobi_step(constraint, field, settings.smoothness)  # (16.5)
         yield field, level.grid
 
 
@@ -55,6 +55,6 @@ def _contrast(picture: Picture) -> Picture:
 def _linearise(level: Level, field: np.ndarray) -> np.ndarray:
     """I_x, I_y and I_t at the present field, such that the constraint is on the whole vector."""
     (warped,), seen = level.warp(level.second.planes, field)
-    (I,), (u, v) = level.first.planes, field
+    (I,), (v_x, v_y) = level.first.planes, field
     I_x, I_y = slopes((I + warped)[None] / 2)
-    return np.stack([I_x, I_y, warped - I - I_x * u - I_y * v]) * np.sqrt(seen)
+    return np.stack([I_x, I_y, warped - I - I_x * v_x - I_y * v_y]) * np.sqrt(seen)

@@ -1,6 +1,6 @@
 """The pyramid that both smooth methods descend, and what warping shows on each level.
 
-Pictures are ``(C, H, W)`` planes and a field is ``(2, H, W)``, all float32.
+Pictures are ``(C, H, W)`` planes and a field is ``(2, H, W)``, all float32. Section 16.7.
 """
 
 from typing import NamedTuple

@@ -2,9 +2,11 @@
 
 A pyramid loses whatever is small and fast. So the start is chapter 09's field, and each vector that
 matches poorly is searched for again, over the whole picture. PatchMatch does that by propagation
-and random search, on histograms of oriented gradients at quarter size.
+and random search, on histograms of oriented gradients at quarter size::
 
-Chapter 16. Brox and Malik, "Large displacement optical flow", 2011; Hu, Song and Li, "Efficient
+    v(p) = argmin over d of |D₂(p + d) − D₁(p)|₁        (16.14)
+
+Section 16.8. Brox and Malik, "Large displacement optical flow", 2011; Hu, Song and Li, "Efficient
 coarse-to-fine PatchMatch for large displacement optical flow", 2016.
 """
 
@@ -45,7 +47,7 @@ def starting_fields(
             _cost_to_beat(own, way, resized(field, full.grid, way.grid), coarse.grid)
             for own, way, field in zip(D, ways, fields, strict=True)
         ]
-        starts = search_matches(D, starts, np.stack(costs), _SWEEPS)
+        starts = search_matches(D, starts, np.stack(costs), _SWEEPS)  # (16.14)
     return levels, starts[0], starts[1]
 
 

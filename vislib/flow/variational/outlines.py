@@ -4,11 +4,14 @@ A pixel that is seen in both frames comes home by the backward field w::
 
     |v(p) + w(p + v(p))| < 1 pixel
 
-Any other takes its motion from pixels that pass, and that look like the same surface.
+Any other takes its motion from pixels that pass, and that look like the same surface. Near a
+jump, each component becomes a weighted median, where c is the difference in colour::
 
-Chapter 16. Revaud, Weinzaepfel, Harchaoui and Schmid, "EpicFlow", 2015, fill by geodesic distance.
-The weighted median is the non-local term of Sun, Roth and Black, "Secrets of optical flow
-estimation and their principles", 2010.
+    vᵢ ← argmin Σⱼ visibleⱼ |v − vⱼ| / (1 + cᵢⱼ²)²        (16.15)
+
+Section 16.8. Revaud, Weinzaepfel, Harchaoui and Schmid, "EpicFlow", 2015, fill by geodesic
+distance. The weighted median is the non-local term of Sun, Roth and Black, "Secrets of optical
+flow estimation and their principles", 2010.
 """
 
 import numpy as np

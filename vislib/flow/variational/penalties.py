@@ -1,4 +1,4 @@
-"""Penalties ρ(s²), and the weights ρ′(s²) by which they turn into least squares::
+"""Penalties ρ (16.9), and the weights w = dρ/d(s²) that turn them into least squares (16.10)::
 
     quadratic      s²                     1
     Charbonnier    2 √(s² + ε²)           1 / √(s² + ε²)
@@ -6,8 +6,9 @@
 
 A large error then has less say. Charbonnier's is convex, so it has one minimum after each warp.
 The Lorentzian is not, and can stick in a wrong one.
+The chapter scales each so that w(0) = 1. Both terms share a penalty here, so the factor cancels.
 
-Chapter 16. Black and Anandan, "The robust estimation of multiple motions", 1996.
+Section 16.6. Black and Anandan, "The robust estimation of multiple motions", 1996.
 """
 
 from collections.abc import Callable

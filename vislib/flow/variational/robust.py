@@ -2,20 +2,22 @@
 
 ::
 
-    E = Σ ρ(r²) + λ ρ(|∇u|² + |∇v|²)
-    r² = mean over planes F of (F₂(p + v) − F₁(p))² / (|∇F|² + ζ²)
+    E = Σ ρ(r) + α ρ(|∇v|),    with |∇v|² = |∇v_x|² + |∇v_y|²           (16.8)
+    r² = mean over planes F of (F₂(p + v) − F₁(p))² / (|∇F|² + ζ²)      (16.13)
 
 The planes F are the slopes of each colour, which outlast a change of light (gradient constancy).
-Dividing by ``|∇F|²`` puts r in pixels. After each warp r is linearised, and iteratively reweighted
-least squares (IRLS) freezes the weights ρ′, which leaves equations like Horn and Schunck's::
+Dividing by ``|∇F|²`` puts r in pixels. After each warp r is linearised (16.12), and iteratively
+reweighted least squares (IRLS) freezes the weights w (16.10). That leaves equations like Horn and
+Schunck's, which successive over-relaxation solves (16.7)::
 
-    ρ′(r²) (M δ + m) = λ div(ρ′(|∇u|² + |∇v|²) ∇(v + δ))
+    w(r) (M δ + m) = α div(w(|∇v|) ∇(v + δ))
 
 Here δ is the change of the field, and ``M δ + m`` is half the derivative of the linearised r².
+The start is found in `matches`, and outlines are mended in `outlines`.
 
-Chapter 16. Brox, Bruhn, Papenberg and Weickert, "High accuracy optical flow estimation based on a
-theory for warping", 2004. Dividing the residual is from Zimmer, Bruhn and Weickert, "Optic flow in
-harmony", 2011. The start is found in `matches`, and outlines are mended in `outlines`.
+Sections 16.6 to 16.8. Brox, Bruhn, Papenberg and Weickert, "High accuracy optical flow estimation
+based on a theory for warping", 2004. Dividing the residual is from Zimmer, Bruhn and Weickert,
+"Optic flow in harmony", 2011.
 """
 
 from collections.abc import Iterator
@@ -78,11 +80,11 @@ def _refine(
     F_1 = _constant_planes(colours, settings)
     for _ in range(settings.warps):
         F_2, seen = _warp(level, field, F_1, settings)
-        tensor = motion_tensor(F_1, F_2, _faint(F_1, F_2, seen) ** 2)
+        tensor = motion_tensor(F_1, F_2, _faint(F_1, F_2, seen) ** 2)  # (16.13)
         field = _minimise(tensor, seen, field, settings)
     if not settings.weighted_median:
         return field
-    sharp = sharpen_outlines(field, visible, colours)
+    sharp = sharpen_outlines(field, visible, colours)  # (16.15)
     if coarse:  # Here a whole thing may be smaller than the median's window, and be outvoted.
         before, after = (_misfit(F_1, _warp(level, f, F_1, settings)[0]) for f in (field, sharp))
         sharp = np.where(visible & (after > _WORSE * before), field, sharp)
@@ -127,6 +129,7 @@ def _minimise(
         du, dv = field - start
         r_squared = abs(du * (xx * du + 2 * (xy * dv + xt)) + dv * (yy * dv + 2 * yt) + tt)
         roughness = (differences(field) ** 2).sum(axis=(0, 1))
-        trust, stiffness = seen * weight(r_squared), settings.smoothness * weight(roughness)
-        field = relax(tensor, trust, stiffness, start, field, settings.iterations)
+        trust = seen * weight(r_squared)  # (16.10)
+        stiffness = settings.smoothness * weight(roughness)
+        field = relax(tensor, trust, stiffness, start, field, settings.iterations)  # (16.7)
     return field

@@ -13,7 +13,7 @@ class HornSchunck:
     Attributes
     ----------
     smoothness : float
-        λ, the weight of the smoothness term. Brightness is measured in units of the frames' mean
+        α, the weight of the smoothness term. Brightness is measured in units of the frames' mean
         ``|∇I|`` on each level, so the intensity scale does not matter.
     iterations : int
         Jacobi steps after each warp. Motion spreads about ``√iterations`` pixels into a flat area.
@@ -39,7 +39,7 @@ class Variational:
     Attributes
     ----------
     smoothness : float
-        λ, the weight of the smoothness term. Both terms measure pixels.
+        α, the weight of the smoothness term. Both terms measure pixels.
     penalty : {"charbonnier", "quadratic", "lorentzian"}
         ρ, for both terms.
     iterations : int
