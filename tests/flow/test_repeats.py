@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 import skimage.data
+from scipy import ndimage
 
 import vislib as vl
 from vislib.data import shifted_pair, texture
+from vislib.flow.repeats import drop_ambiguous_pixels
 
 Y, X = np.indices((200, 260))
 RAILS = np.random.default_rng(0).normal(size=200)
@@ -132,3 +134,13 @@ def test_the_faces_of_a_crystal_vouch_for_the_right_repeat_and_expose_the_wrong_
     assert vl.volume_flow(*crystal(shape, 10, (2, -1, 1), ends=True)).valid[core].mean() > 0.8
     flow = vl.volume_flow(*crystal(shape, 10, (11, 0, 0), ends=True), levels=2)
     assert is_wrong(flow.vectors[core], (11, 0, 0)).all() and not flow.valid[core].any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_beads_strewn_in_a_volume_are_alike_but_no_pattern(seed):
+    rng, beads = np.random.default_rng(seed), np.zeros((16, 112, 112))
+    beads[tuple(rng.integers((3, 12, 12), (13, 100, 100), (25, 3)).T)] = 63000
+    volume = rng.poisson(100 + ndimage.gaussian_filter(beads, (1, 2, 2))).astype(np.float32)
+    valid = volume > 500
+    drop_ambiguous_pixels(volume, volume, np.zeros((*volume.shape, 3), np.float32), valid)
+    assert valid[volume > 500].all()

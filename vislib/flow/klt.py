@@ -151,8 +151,8 @@ def track_points(
 
     Two more tests follow. A point with a doubt over 1 px has ``"no texture"`` if, along some
     direction, its slopes in the two pictures correlate no better than noise (9.10). A lone spot,
-    such as a bead, is ``"ambiguous"`` if it moved far beside the spacing of its lookalikes, and they
-    did not move with it. A `guess` near its end settles that.
+    such as a bead, is ``"ambiguous"`` if it moved far beside the spacing of its lookalikes, and
+    they did not move with it. A `guess` near its end settles that.
 
     Noise, or tracers that come and go, spoil every small window. So where over 85% of the points in
     a 128-pixel square were lost at first, all are solved again with a 33-pixel window on the

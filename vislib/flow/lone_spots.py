@@ -114,7 +114,7 @@ def _chance(
         misses, _ = nearest(after, (witnesses + move[:, None]).reshape(-1, 2), 1)
         return surprise(misses.reshape(index.shape)).prod(axis=1, where=others[0])
 
-    # If the others stay, the point's own step must be short too, and shorter than theirs to its end.
+    # If the others stay, the point's own step must be short, and shorter than theirs to its end.
     step, theirs = lengths(v - u), lengths(witnesses + (u - v - x)[:, None])
     own = surprise(step)
     short = (own < 1) & (step < theirs.min(axis=1, where=others[0], initial=np.inf))

@@ -65,6 +65,8 @@ _BLOCK, _BLOCK_WINDOW = 16, 25
 _CUBE_WINDOW = 11
 # In voxels. Halving so short an axis would leave too little for a patch.
 _THINNEST = 12
+# In voxels. A search that strays further has slid to another bead, which is no repeat.
+_CUBE_SLACK = 2.0
 # Each search starts within a pixel or so of its answer, and needs no great precision.
 _STEPS, _TOLERANCE = 6, 0.05
 
@@ -171,27 +173,22 @@ def _periods(
 
     owner, d = np.empty(0, int), np.empty((0, n))
     for k, level in reversed(list(enumerate(pyramid))):
-        scale = 2**k if n == 2 else 2 ** np.log2(np.divide(image.shape, level.shape)).round()[::-1]
+        scale = _scale(pyramid, k)
         if len(found := search(level, probes / scale)):
             new, shift = found[:, 0].astype(int), found[:, 1:] * scale
             shift[~_in_view(image, probes[new] + shift, holes=holes)] *= -1  # −d is a period too.
-            owner, d = np.append(owner, new), np.vstack([d, shift])
+            owner, d = np.concatenate([owner, new]), np.concatenate([d, shift])
         if len(owner):
             d, misfit = _fit(level, level, probes[owner] / scale, d / scale, weights)
             d *= scale
     if len(owner):
-        owner, d = owner[misfit < _REPEAT], d[misfit < _REPEAT]
+        alike = misfit < _REPEAT if n == 2 else _cubes_alike(pyramid, probes[owner], d, weights)
+        owner, d = owner[alike], d[alike]
     if len(owner) == 0:
         return owner, d
-    # One lookalike is no pattern: ask for three in a row.
-    further = [_fit(image, image, probes[owner], m * d, weights)[1] for m in (-1, 2)]
-    if n == 3:  # A thin stack may have room for only two. Then ask for two on either side as well.
-        thin = abs(d) > np.divide(image.shape[::-1], 3)
-        sides = (
-            _fit(image, image, probes[owner] + s * _BLOCK * ~thin, d, weights) for s in (-1, 1)
-        )
-        further.append(np.where(thin.any(axis=1), np.maximum(*(fit[1] for fit in sides)), 1))
-    good = np.flatnonzero((np.min(further, axis=0) < _REPEAT) & (lengths(d) > _SHORTEST[n]))
+    good = np.flatnonzero(
+        _is_pattern(pyramid, probes[owner], d, weights) & (lengths(d) > _SHORTEST[n])
+    )
     if len(good) == 0:
         return good, d[good]
 
@@ -200,6 +197,42 @@ def _periods(
     distances, near = nearest(probes[owner], points, _LENT * n)
     rows, which = np.nonzero(distances < _LENT_WITHIN * _PROBE_SPACING[n])
     return rows, d[near[rows, which]]
+
+
+def _is_pattern(
+    pyramid: list[np.ndarray], x: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """One lookalike at x + d is no pattern, so ask for a third in the row."""
+    image = pyramid[0]
+    if image.ndim == 2:
+        return np.minimum(*(_fit(image, image, x, m * d, weights)[1] for m in (-1, 2))) < _REPEAT
+    # A thin stack may have room for only two. Then ask for two on either side as well.
+    sizes = np.array(image.shape[::-1])
+    thin = abs(d) > sizes / 3
+    left, right = (_cubes_alike(pyramid, x + s * _BLOCK * ~thin, d, weights) for s in (-1, 1))
+    pattern = thin.any(axis=1) & left & right
+    for leap in -d, 2 * d:
+        pattern |= _cubes_alike(pyramid, x, leap, weights) & ((x + leap) // sizes == 0).all(axis=1)
+    return pattern
+
+
+def _cubes_alike(
+    pyramid: list[np.ndarray], x: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Whether a volume repeats at x + d. Noise may fill so small a cube, so try half size too."""
+    alike, slack = np.zeros(len(x), bool), np.minimum(_STRAY * lengths(d), _CUBE_SLACK)
+    for k, level in enumerate(pyramid[:2]):
+        scale = _scale(pyramid, k)
+        reached, misfit = _fit(level, level, x / scale, d / scale, weights)
+        alike |= (misfit < _REPEAT) & (lengths(reached * scale - d) < slack)
+    return alike
+
+
+def _scale(pyramid: list[np.ndarray], k: int) -> np.ndarray | int:
+    """How many full-size pixels make one on level `k`, along x, y and z."""
+    if pyramid[0].ndim == 2:
+        return 2**k
+    return 2 ** np.log2(np.divide(pyramid[0].shape, pyramid[k].shape)).round()[::-1]
 
 
 def _basis(owner: np.ndarray, d: np.ndarray) -> np.ndarray:
