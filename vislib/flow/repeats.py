@@ -67,6 +67,10 @@ _CUBE_WINDOW = 11
 _THINNEST = 12
 # In voxels. A search that strays further has slid to another bead, which is no repeat.
 _CUBE_SLACK = 2.0
+# In a volume a period is tried at this many points, and must hold at over this share of them.
+_WITNESSES, _AGREEING = 12, 0.45
+# In voxels. A point so near to either lookalike only shows the same two again.
+_SAME_BEAD = 6.0
 # Each search starts within a pixel or so of its answer, and needs no great precision.
 _STEPS, _TOLERANCE = 6, 0.05
 
@@ -186,9 +190,11 @@ def _periods(
         owner, d = owner[alike], d[alike]
     if len(owner) == 0:
         return owner, d
-    good = np.flatnonzero(
-        _is_pattern(pyramid, probes[owner], d, weights) & (lengths(d) > _SHORTEST[n])
-    )
+    if n == 2:  # One lookalike is no pattern.
+        pattern = _three_in_a_row(image, probes[owner], d, weights)
+    else:
+        pattern = _holds_nearby(pyramid, points, probes[owner], d, weights)
+    good = np.flatnonzero(pattern & (lengths(d) > _SHORTEST[n]))
     if len(good) == 0:
         return good, d[good]
 
@@ -199,21 +205,27 @@ def _periods(
     return rows, d[near[rows, which]]
 
 
-def _is_pattern(
-    pyramid: list[np.ndarray], x: np.ndarray, d: np.ndarray, weights: np.ndarray
+def _three_in_a_row(
+    image: np.ndarray, x: np.ndarray, d: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """One lookalike at x + d is no pattern, so ask for a third in the row."""
-    image = pyramid[0]
-    if image.ndim == 2:
-        return np.minimum(*(_fit(image, image, x, m * d, weights)[1] for m in (-1, 2))) < _REPEAT
-    # A thin stack may have room for only two. Then ask for two on either side as well.
-    sizes = np.array(image.shape[::-1])
-    thin = abs(d) > sizes / 3
-    left, right = (_cubes_alike(pyramid, x + s * _BLOCK * ~thin, d, weights) for s in (-1, 1))
-    pattern = thin.any(axis=1) & left & right
-    for leap in -d, 2 * d:
-        pattern |= _cubes_alike(pyramid, x, leap, weights) & ((x + leap) // sizes == 0).all(axis=1)
-    return pattern
+    return np.minimum(*(_fit(image, image, x, m * d, weights)[1] for m in (-1, 2))) < _REPEAT
+
+
+def _holds_nearby(
+    pyramid: list[np.ndarray], points: np.ndarray, x: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Whether the volume also repeats by d at enough of the `points` round x.
+
+    A stack may be too thin for three in a row, and strewn beads often fall in a row by chance.
+    """
+    distances, near = nearest(points, x, _WITNESSES)
+    apart = [lengths(points[near] - (x + m * d)[:, None]) for m in (-1, 0, 1)]
+    rows, which = np.nonzero((np.min(apart, axis=0) > _SAME_BEAD) & (distances < np.inf))
+    x, leap = points[near[rows, which]], d[rows]
+    sizes = np.array(pyramid[0].shape[::-1])
+    leap[((x - sizes / 2) * leap / sizes**2).sum(axis=1) > 0] *= -1  # Towards the middle.
+    agree = np.bincount(rows, _cubes_alike(pyramid, x, leap, weights), len(d))
+    return agree > _AGREEING * np.bincount(rows, minlength=len(d))
 
 
 def _cubes_alike(
