@@ -120,7 +120,10 @@ def central_points(points: np.ndarray, side: int, shape: tuple[int, ...]) -> np.
         for c in range(n - 1, -1, -1):
             x = max(points[p, c], 0.0)
             square = square * (shape[n - 1 - c] // side + 1) + int(x / side)
-            nearness -= abs(x - (int(x / side) + 0.5) * side)
+            start = int(x / side) * side
+            # A volume is often smaller than a cube, and its corner would be a poor choice.
+            extent = side if n == 2 else min(side, shape[n - 1 - c] - start)
+            nearness -= abs(x - start - extent / 2)
         if nearness > best[square, n]:
             for c in range(n):
                 best[square, c] = max(points[p, c], 0.0)
