@@ -40,6 +40,7 @@ def run():
     found["flow"] = vl.optical_flow(*pair).vectors
     found["points"] = vl.track_points(*pair, [(18, 18), (2, 3), (39, 1)]).points
     found["alignment"] = vl.align(*pair, "rigid").matrix
+    found["warped colour"] = vl.warp(colour, [[1, 0, 2], [0, 1, -3]])
     found["warp"] = vl.warp(deep, [[1, 0.1, 2], [0, 1, -3.5]])
     volumes = vl.data.shifted_pair(vl.data.texture((9, 16, 16)), (1, 0, 0.5))
     found["volume"] = vl.volume_flow(*volumes, iterations=1).vectors
@@ -52,4 +53,5 @@ def run():
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
         found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
+    found["plane"] = vl.track_plane(pair, [(6, 6), (33, 6), (33, 29), (6, 29)]).corners
     return found
