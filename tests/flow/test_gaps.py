@@ -165,3 +165,16 @@ def test_an_error_is_unknown_where_either_vector_is_masked(error):
     flow = np.ma.masked_equal([[1, 0], [9, 0], [1, 0]], 9)
     truth = np.ma.masked_equal([[0, 0], [0, 0], [0, 9]], 9)
     np.testing.assert_array_equal(error(flow, truth), [error((1, 0), (0, 0)), np.nan, np.nan])
+
+
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 9), (2, 2), (5, 40), (1, 8, 8), (2, 3, 30), (7, 1, 7)]
+)
+@pytest.mark.parametrize("share", [0.3, 0.9])
+def test_the_smallest_inputs_may_have_gaps(shape, share):
+    rng = np.random.default_rng(0)
+    pair = hide_both(rng.random((2, *shape)), rng.random((2, *shape)) < share)
+    flow = vl.optical_flow(*pair) if len(shape) == 2 else vl.volume_flow(*pair)
+    assert np.isfinite(flow.vectors).all() and not flow.valid[pair[0].mask].any()
+    if len(shape) == 2:
+        assert np.isfinite(vl.track_points(*pair, [(0, 0), (1e9, -5)], levels=3).points).all()
