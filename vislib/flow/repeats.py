@@ -68,7 +68,7 @@ _THINNEST = 12
 # In voxels. A search that strays further has slid to another bead, which is no repeat.
 _CUBE_SLACK = 2.0
 # In a volume a period is tried at this many points, and must hold at over this share of them.
-_WITNESSES, _AGREEING = 12, 0.55
+_WITNESSES, _AGREEING = 16, 0.4
 # In voxels. A point so near to either lookalike only shows the same two again.
 _SAME_BEAD = 6.0
 # Each search starts within a pixel or so of its answer, and needs no great precision.
