@@ -65,6 +65,12 @@ _BLOCK, _BLOCK_WINDOW = 16, 25
 _CUBE_WINDOW = 11
 # In voxels. Halving so short an axis would leave too little for a patch.
 _THINNEST = 12
+# In voxels. A search that strays further has slid to another bead, which is no repeat.
+_CUBE_SLACK = 2.0
+# In a volume a period is tried at this many points, and must hold at over this share of them.
+_WITNESSES, _AGREEING = 16, 0.4
+# In voxels. A point so near to either lookalike only shows the same two again.
+_SAME_BEAD = 6.0
 # Each search starts within a pixel or so of its answer, and needs no great precision.
 _STEPS, _TOLERANCE = 6, 0.05
 
@@ -171,27 +177,24 @@ def _periods(
 
     owner, d = np.empty(0, int), np.empty((0, n))
     for k, level in reversed(list(enumerate(pyramid))):
-        scale = 2**k if n == 2 else 2 ** np.log2(np.divide(image.shape, level.shape)).round()[::-1]
+        scale = _scale(pyramid, k)
         if len(found := search(level, probes / scale)):
             new, shift = found[:, 0].astype(int), found[:, 1:] * scale
             shift[~_in_view(image, probes[new] + shift, holes=holes)] *= -1  # −d is a period too.
-            owner, d = np.append(owner, new), np.vstack([d, shift])
+            owner, d = np.concatenate([owner, new]), np.concatenate([d, shift])
         if len(owner):
             d, misfit = _fit(level, level, probes[owner] / scale, d / scale, weights)
             d *= scale
     if len(owner):
-        owner, d = owner[misfit < _REPEAT], d[misfit < _REPEAT]
+        alike = misfit < _REPEAT if n == 2 else _cubes_alike(pyramid, probes[owner], d, weights)
+        owner, d = owner[alike], d[alike]
     if len(owner) == 0:
         return owner, d
-    # One lookalike is no pattern: ask for three in a row.
-    further = [_fit(image, image, probes[owner], m * d, weights)[1] for m in (-1, 2)]
-    if n == 3:  # A thin stack may have room for only two. Then ask for two on either side as well.
-        thin = abs(d) > np.divide(image.shape[::-1], 3)
-        sides = (
-            _fit(image, image, probes[owner] + s * _BLOCK * ~thin, d, weights) for s in (-1, 1)
-        )
-        further.append(np.where(thin.any(axis=1), np.maximum(*(fit[1] for fit in sides)), 1))
-    good = np.flatnonzero((np.min(further, axis=0) < _REPEAT) & (lengths(d) > _SHORTEST[n]))
+    if n == 2:  # One lookalike is no pattern.
+        pattern = _three_in_a_row(image, probes[owner], d, weights)
+    else:
+        pattern = _holds_nearby(pyramid, points, probes[owner], d, weights)
+    good = np.flatnonzero(pattern & (lengths(d) > _SHORTEST[n]))
     if len(good) == 0:
         return good, d[good]
 
@@ -200,6 +203,48 @@ def _periods(
     distances, near = nearest(probes[owner], points, _LENT * n)
     rows, which = np.nonzero(distances < _LENT_WITHIN * _PROBE_SPACING[n])
     return rows, d[near[rows, which]]
+
+
+def _three_in_a_row(
+    image: np.ndarray, x: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    return np.minimum(*(_fit(image, image, x, m * d, weights)[1] for m in (-1, 2))) < _REPEAT
+
+
+def _holds_nearby(
+    pyramid: list[np.ndarray], points: np.ndarray, x: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Whether the volume also repeats by d at enough of the `points` round x.
+
+    A stack may be too thin for three in a row, and strewn beads often fall in a row by chance.
+    """
+    distances, near = nearest(points, x, _WITNESSES)
+    apart = [lengths(points[near] - (x + m * d)[:, None]) for m in (-1, 0, 1)]
+    rows, which = np.nonzero((np.min(apart, axis=0) > _SAME_BEAD) & (distances < np.inf))
+    x, leap = points[near[rows, which]], d[rows]
+    sizes = np.array(pyramid[0].shape[::-1])
+    leap[((x - sizes / 2) * leap / sizes**2).sum(axis=1) > 0] *= -1  # Towards the middle.
+    agree = np.bincount(rows, _cubes_alike(pyramid, x, leap, weights), len(d))
+    return agree > _AGREEING * np.bincount(rows, minlength=len(d))
+
+
+def _cubes_alike(
+    pyramid: list[np.ndarray], x: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Whether a volume repeats at x + d. Noise may fill so small a cube, so try half size too."""
+    alike, slack = np.zeros(len(x), bool), np.minimum(_STRAY * lengths(d), _CUBE_SLACK)
+    for k, level in enumerate(pyramid[:2]):
+        scale = _scale(pyramid, k)
+        reached, misfit = _fit(level, level, x / scale, d / scale, weights)
+        alike |= (misfit < _REPEAT) & (lengths(reached * scale - d) < slack)
+    return alike
+
+
+def _scale(pyramid: list[np.ndarray], k: int) -> np.ndarray | int:
+    """How many full-size pixels make one on level `k`, along x, y and z."""
+    if pyramid[0].ndim == 2:
+        return 2**k
+    return 2 ** np.log2(np.divide(pyramid[0].shape, pyramid[k].shape)).round()[::-1]
 
 
 def _basis(owner: np.ndarray, d: np.ndarray) -> np.ndarray:
