@@ -30,7 +30,7 @@ FRONT_PAGE = """\
 
 ![Three of the course's methods at work](docs/cover.jpg)
 
-A course in fifteen chapters. Each derives one method, writes it in plain NumPy, breaks it on
+A course in seventeen chapters. Each derives one method, writes it in plain NumPy, breaks it on
 purpose and repairs it. You need NumPy, first-year calculus and linear algebra.
 
 This edition shows a still picture in place of each widget. To move the widgets and have your
