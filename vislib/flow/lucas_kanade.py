@@ -17,7 +17,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vislib.arguments import real_array, require_finite
+from vislib.arguments import has_masked_values, real_array, require_finite
 from vislib.compiled import compiled, inlined
 from vislib.flow._fast.filters import fill
 from vislib.result import Result
@@ -70,7 +70,8 @@ def solve_window(
     change : (…) array
         ``I_t``, the second frame minus the first, at the same pixels.
     weights : (…) array, optional
-        How much each pixel's squared error counts. By default, 1.
+        How much each pixel's squared error counts. By default, 1. A pixel that is masked in any of
+        the three arrays counts for nothing.
 
     Examples
     --------
@@ -97,8 +98,8 @@ def _equations(
     gradients: ArrayLike, change: ArrayLike, weights: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """``A`` and ``b`` with the weights folded in, in units of the largest gradient; that unit."""
-    A = real_array(gradients, "gradients").astype(float, copy=False)
-    b = real_array(change, "change").astype(float, copy=False)
+    A = real_array(gradients, "gradients", missing=0).astype(float, copy=False)
+    b = real_array(change, "change", missing=0).astype(float, copy=False)
     if A.shape not in ((*b.shape, 2), (*b.shape, 3)):
         raise ValueError(
             f"gradients has shape {A.shape} and change {b.shape}; "
@@ -106,8 +107,12 @@ def _equations(
         )
     require_finite(A, "gradients")
     require_finite(b, "change")
+    if has_masked_values(gradients) or has_masked_values(change):
+        no_slope, no_change = (np.ma.getmaskarray(np.ma.asarray(x)) for x in (gradients, change))
+        known = ~(no_slope.any(axis=-1) | no_change)
+        A, b = A * known[..., None], b * known
     if weights is not None:
-        w = real_array(weights, "weights").astype(float)
+        w = real_array(weights, "weights", missing=0).astype(float)
         require_finite(w, "weights")
         if w.shape != b.shape or (w < 0).any():
             raise ValueError(

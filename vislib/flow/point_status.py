@@ -4,13 +4,23 @@
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from vislib.flow._fast.neighbours import nearest
+from vislib.flow._fast.norms import lengths
 from vislib.flow._fast.patches import CONVERGED, CORRELATION, DOUBT, align_patches
+from vislib.flow.gaps import Missing, without_data
 from vislib.flow.lucas_kanade import LARGEST_DOUBT
 
-REASONS = ("", "left the picture", "no texture", "no match", "did not converge", "ambiguous")
-FOUND, LEFT, NO_TEXTURE, NO_MATCH, UNSETTLED, AMBIGUOUS = range(len(REASONS))
+REASONS = (
+    "",
+    "left the picture",
+    "no data",
+    "no texture",
+    "no match",
+    "did not converge",
+    "ambiguous",
+)
+FOUND, LEFT, NO_DATA, NO_TEXTURE, NO_MATCH, UNSETTLED, AMBIGUOUS = range(len(REASONS))
 
 # Correlations: on the finest level, and on the two above it.
 LEAST_CORRELATION, LEAST_SUPPORT = 0.65, 0.92
@@ -33,7 +43,7 @@ def judge(
     seen = ~np.isnan(above)  # Blur may leave a level nothing to see.
     support = np.where(seen, above, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
     support = np.where(seen.any(axis=0), support, finest[:, CORRELATION])
-    correction = np.hypot(*(path[-1] - path[-2]).T)
+    correction = lengths(path[-1] - path[-2])
     supported = (support >= LEAST_SUPPORT) | (finest[:, DOUBT] + correction < CERTAIN_WITHIN)
     # Noise on an edge passes for texture, but not once the next level has blurred it.
     backed = (reports[1:2, :, DOUBT] < LARGEST_BACKED_DOUBT).any(axis=0)
@@ -56,9 +66,8 @@ def retry_from_neighbours(
     lost = np.flatnonzero((codes != FOUND) & inside(starts, first.shape))
     if len(found) == 0 or len(lost) == 0:
         return
-    tree = KDTree(starts[found], balanced_tree=False, compact_nodes=False)
-    nearest = tree.query(starts[lost], range(1, min(NEIGHBOURS, len(found)) + 1))[1]
-    offers = (ends - starts)[found[nearest]]
+    _, near = nearest(starts.take(found, 0), starts[lost], min(NEIGHBOURS, len(found)))
+    offers = (ends - starts).take(found[near], 0)
     new = np.abs(offers - offers[:, :1]).sum(axis=2) > 0.5  # A like start would give a like end.
     new[:, 0] = True
     owners, borrowed = lost[new.nonzero()[0]], offers[new]
@@ -68,18 +77,30 @@ def retry_from_neighbours(
     reached = where + motion
     status = _status(where, reached, trials, first.shape, agrees, LARGEST_BACKED_DOUBT)
     good = np.flatnonzero(status == FOUND)
+    if len(good) == 0:
+        return
     good = good[np.argsort(trials[good, DOUBT])]
     points, best = np.unique(owners[good], return_index=True)
     good = good[best]
     codes[points], ends[points], report[points] = FOUND, reached[good], trials[good]
 
 
+def drop_missing_points(
+    masks: list[Missing], starts: np.ndarray, ends: np.ndarray, codes: np.ndarray
+) -> None:
+    """Lose the points that start or end on a masked pixel."""
+    for missing, points in zip(masks, (starts, ends), strict=True):
+        if missing is not None:
+            codes[without_data(missing, points) & (codes != LEFT)] = NO_DATA
+
+
 def among_losses(starts: np.ndarray, codes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Whether nearly all the points in each one's square were lost, other than by leaving."""
+    """Whether nearly all the points in each one's square were lost, other than for lack of data."""
     column, row = (np.clip(starts, 0, max(shape)).astype(int) // DISTRICT).T
     owner = row * (max(shape) // DISTRICT + 1) + column
-    lost, stayed = np.bincount(owner, codes > LEFT), np.bincount(owner, codes != LEFT)
-    return (lost > NEARLY_ALL * stayed)[owner]
+    in_view = (codes != LEFT) & (codes != NO_DATA)
+    lost, stayed = np.bincount(owner, codes > NO_DATA), np.bincount(owner, in_view)
+    return (lost > NEARLY_ALL * stayed)[owner] & in_view
 
 
 def _status(
