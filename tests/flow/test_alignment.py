@@ -65,6 +65,23 @@ def test_any_turn(degrees):
     assert error(vl.align(*views(turn(degrees)), "rigid"), turn(degrees)) < 0.1
 
 
+@pytest.mark.parametrize(("model", "degrees"), [("rigid", 60), ("homography", 20)])
+def test_a_round_thing_is_not_left_at_an_angle_that_half_fits(model, degrees):
+    cup, rng = (
+        vl.image.pyramid(vl.image.to_grey(vl.data.photo("coffee")))[1],
+        np.random.default_rng(1),
+    )
+    c, s = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    for way in rng.uniform(0, 2 * np.pi, 40):
+        H = shift(49.5, 49.5) @ [[c, -s, 15 * np.cos(way)], [s, c, 15 * np.sin(way)], [0, 0, 1]]
+        H = H @ shift(-49.5, -49.5)
+        crops = (
+            vl.warp(cup, np.linalg.inv(shift(100, 50) @ M), shape=(100, 100))
+            for M in (H, np.eye(3))
+        )
+        assert error(vl.align(*(rng.normal(crop, 2) for crop in crops), model), H, 100) < 1
+
+
 def test_dtypes_scales_and_channels_may_differ():
     first, second = views(DRIFT)
     kept = first.copy()

@@ -66,7 +66,8 @@ def weigh_evidence(
     # K parameters can make about K tiles agree, whatever they show.
     too_few = agrees.sum() < 2 * (len(generators) - 1)
     if too_few or _looseness(centres, agrees, M, generators) > _LOOSEST:
-        return Evidence(share, "too little detail agrees to fix this model; try a simpler one")
+        advice = "; try a simpler one" if len(generators) > 2 else ""
+        return Evidence(share, f"too little detail agrees to fix this model{advice}")
     return Evidence(share, None)
 
 

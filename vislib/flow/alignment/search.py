@@ -23,6 +23,8 @@ from vislib.transforms.warping import as_matrix
 # With this share of the detail in agreement, another start would find nothing better.
 _CONVINCING = 0.85
 _SPIKES = 3
+# A turned start rivals a passable answer if its spike has this share of the unturned one's height.
+_RIVAL = 0.6
 # Gauss-Newton recovers a turn of about half the gap between these.
 _TURNS = np.radians([30, -30, 60, -60, 90, -90, 120, -120, 150, -150, 180])
 
@@ -82,10 +84,7 @@ def align(
     if pair.is_blank:
         return Alignment(None, 0.0, reason="one of the pictures has no detail to align")
 
-    H, evidence = _best_of(pair, _near_starts(pair) if start is None else [start])
-    if evidence.reason and start is None and model != "translation":
-        turned = _best_of(pair, _turned_starts(pair))
-        H, evidence = max((H, evidence), turned, key=_merit)
+    H, evidence = _search(pair, model) if start is None else _best_of(pair, [start])
     if evidence.reason:
         return Alignment(None, evidence.share, reason=evidence.reason)
     if start is None and pair.repeats:
@@ -94,27 +93,38 @@ def align(
     return Alignment(pair.polish(H), evidence.share)
 
 
+def _search(pair: Pair, model: str) -> tuple[np.ndarray, Evidence]:
+    """Try the highest spike, no motion and the lesser spikes. Unless that convinces, try turns."""
+    spikes = pair.shifted(np.eye(3), _SPIKES)
+    shifts = [H for _, H in spikes]
+    best = _best_of(pair, [*shifts[:1], np.eye(3), *shifts[1:]])
+    if model == "translation" or _convinces(best[1]):
+        return best
+    # A round thing half fits at any angle, so even a passable answer must face its rivals.
+    bar = _RIVAL * spikes[0][0] if spikes and not best[1].reason else -np.inf
+    turns = [H for height, H in _turned_spikes(pair) if height > bar]
+    return max(best, _best_of(pair, turns), key=_merit) if turns else best
+
+
 def _best_of(pair: Pair, starts: list[np.ndarray]) -> tuple[np.ndarray, Evidence]:
     tried = []
     for start in starts:
         H = pair.approach(start)
         tried.append((H, pair.evidence(H)))
-        if _merit(tried[-1]) >= (True, _CONVINCING):
+        if _convinces(tried[-1][1]):
             break
     return max(tried, key=_merit)
+
+
+def _convinces(evidence: Evidence) -> bool:
+    return evidence.reason is None and evidence.share >= _CONVINCING
 
 
 def _merit(candidate: tuple[np.ndarray, Evidence]) -> tuple[bool, float]:
     return candidate[1].reason is None, candidate[1].share
 
 
-def _near_starts(pair: Pair) -> list[np.ndarray]:
-    """The highest spike, then no motion, then the lesser spikes."""
-    shifts = [H for _, H in pair.shifted(np.eye(3), _SPIKES)]
-    return [*shifts[:1], np.eye(3), *shifts[1:]]
-
-
-def _turned_starts(pair: Pair) -> list[np.ndarray]:
+def _turned_spikes(pair: Pair) -> list[tuple[float, np.ndarray]]:
     """The turns after which phase correlation finds the highest spikes."""
     spikes = [spike for angle in _TURNS for spike in pair.shifted(pair.turn(angle), 1)]
-    return [H for _, H in heapq.nlargest(_SPIKES, spikes, key=lambda spike: spike[0])]
+    return heapq.nlargest(_SPIKES, spikes, key=lambda spike: spike[0])
