@@ -10,27 +10,33 @@ Sections 9.1 to 9.3. Lucas and Kanade, 1981; Shi and Tomasi, "Good features to t
 """
 
 from dataclasses import field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.arguments import as_points, whole_number
 from vislib.flow._fast.patches import CORRELATION, DOUBT, align_patches, gaussian_weights
-from vislib.flow.noisy_matches import match_noisy_points
+from vislib.flow.gaps import Missing, grey_with_holes
+from vislib.flow.lone_spots import mistakable_spots
+from vislib.flow.lucas_kanade import LARGEST_DOUBT
+from vislib.flow.noisy_matches import match_noisy_points, only_noise
 from vislib.flow.point_status import (
     AMBIGUOUS,
     FOUND,
     LEFT,
+    NO_TEXTURE,
     REASONS,
     among_losses,
+    drop_missing_points,
     inside,
     judge,
     retry_from_neighbours,
 )
 from vislib.flow.repeats import ambiguous_points
 from vislib.image._fast.halving import halve
-from vislib.image.checks import as_image, require_same_shape
-from vislib.image.grey import normalised_grey
+from vislib.image.checks import require_same_shape
+from vislib.image.missing import fill_missing, halve_with_holes
 from vislib.image.pyramids import level_count
 from vislib.parallel import in_strips
 from vislib.result import Result
@@ -38,6 +44,7 @@ from vislib.result import Result
 WINDOW = 13
 # Above these levels a window is so wide that the points in a cell of this side can share one.
 _OWN_LEVELS, _CELL = 3, 32
+_REASONS = np.array(REASONS)
 
 
 class PointMotion(Result):
@@ -71,6 +78,13 @@ class PointMotion(Result):
     path: np.ndarray = field(repr=False)
 
 
+class Pyramid(NamedTuple):
+    """A picture's grey levels, finest first, with NaN in its holes; and its masked pixels."""
+
+    levels: list[np.ndarray]
+    missing: Missing
+
+
 def track_points(
     first: ArrayLike,
     second: ArrayLike,
@@ -86,7 +100,7 @@ def track_points(
     Parameters
     ----------
     first, second : (H, W) or (H, W, C) arrays
-        Of one size. Colour is turned to grey.
+        Of one size. Colour is turned to grey. A masked array has no data where it is masked.
     points : (N, 2) array
         ``(x, y)`` in `first`. `vislib.image.find_corners` chooses good ones.
     window : int
@@ -107,7 +121,7 @@ def track_points(
        its distance (σ is 0.23 `window` on the finest level, and 0.38 `window` above it), divided by
        ``1 + 2 |∇T|² / mean |∇T|²`` so that one strong edge cannot outvote the rest. On the finest
        level it is also divided by ``1 + 3 Δ² / mean Δ²``, where Δ is the pixel's difference from
-       the middle one: unlike pixels often lie on another surface. Outside either picture it is 0.
+       the middle one: unlike pixels often lie on another surface. It is 0 where data are lacking.
     2. T, and each window J from `second`, is brought to weighted mean 0 and variance 1. The parts
        of ∇T that look like a constant or like T itself are removed, because offset and gain could
        explain them as well as motion. ``M = Σ w ∇T ∇Tᵀ`` is computed once.
@@ -120,6 +134,7 @@ def track_points(
     A point is lost for the first of these reasons that holds:
 
     - ``"left the picture"``: it starts or ends outside.
+    - ``"no data"``: it starts or ends on a masked pixel.
     - ``"no texture"``: the window is flat, a ramp, an edge or stripes, with ``λ₂ ≤ 0.01 λ₁``.
     - ``"no match"``: the correlation is under 0.65, or it averages under 0.92 on the next two
       levels. One small window often matches by chance; three sizes at once hardly ever do. The
@@ -133,6 +148,11 @@ def track_points(
     chance. It is solved on the finest level from the motion of each of its 3 nearest found points.
     Of the answers that pass the finest level's tests and stay within 1.5 px of the neighbour's
     motion, which is their support, it takes the least doubtful.
+
+    Two more tests follow. A point with a doubt over 1 px has ``"no texture"`` if, along some
+    direction, its slopes in the two pictures correlate no better than noise (9.10). A lone spot,
+    such as a bead, is ``"ambiguous"`` if it moved far beside the spacing of its lookalikes, and
+    they did not move with it. A `guess` near its end settles that.
 
     Noise, or tracers that come and go, spoil every small window. So where over 85% of the points in
     a 128-pixel square were lost at first, all are solved again with a 33-pixel window on the
@@ -153,15 +173,15 @@ def track_points(
     >>> moved.vectors[0].round(1), moved.reasons.tolist()
     (array([ 6.5, -3. ]), ['', 'left the picture'])
     """
-    first, second = as_image(first, "first"), as_image(second, "second")
-    require_same_shape(first=first[..., 0], second=second[..., 0])
+    before, after = grey_pyramid(first, "first", levels), grey_pyramid(second, "second", levels)
+    require_same_shape(first=before.levels[0], second=after.levels[0])
     points = as_points(points)
     if guess is not None:
         guess = as_points(guess, "guess")
         require_same_shape(points=points, guess=guess)
     return track_on_pyramids(
-        grey_pyramid(first, levels),
-        grey_pyramid(second, levels),
+        before,
+        after,
         points,
         guess,
         window=as_window(window),
@@ -176,18 +196,19 @@ def as_window(window: int) -> int:
     return int(window)
 
 
-def grey_pyramid(image: np.ndarray, levels: int | None = None) -> list[np.ndarray]:
-    """The pyramid of a checked image, on a scale that is safe in float32."""
-    count = level_count(image.shape[:2], 16) if levels is None else levels
-    pyramid = normalised_grey(image)[0]
+def grey_pyramid(image: ArrayLike, name: str, levels: int | None = None) -> Pyramid:
+    """Check a picture and make its pyramid, on a scale that is safe in float32."""
+    pyramid, (missing,) = grey_with_holes(fill_missing(image, name))
+    count = level_count(pyramid[0].shape, 16) if levels is None else levels
+    step = halve if missing is None else halve_with_holes
     for _ in range(whole_number(count, "levels", at_least=1, at_most=32) - 1):
-        pyramid.append(halve(pyramid[-1], (0, 1)))
-    return pyramid
+        pyramid.append(step(pyramid[-1], (0, 1)))
+    return Pyramid(pyramid, missing)
 
 
 def track_on_pyramids(
-    firsts: list[np.ndarray],
-    seconds: list[np.ndarray],
+    before: Pyramid,
+    after: Pyramid,
     points: np.ndarray,
     guess: np.ndarray | None = None,
     *,
@@ -195,6 +216,7 @@ def track_on_pyramids(
     iterations: int = 20,
 ) -> PointMotion:
     """`track_points` on checked input, for callers that use each `grey_pyramid` more than once."""
+    firsts, seconds, masks = before.levels, after.levels, [before.missing, after.missing]
     levels, count = len(firsts), len(points)
     own = levels if guess is not None else min(levels, _OWN_LEVELS)
     # The weights, whether this is the finest level, the step at which to stop, and the most steps.
@@ -217,20 +239,33 @@ def track_on_pyramids(
         in_strips(work, len(where), size=len(moves) * len(where) * window**2)
         return moves, reports
 
+    def found(among: np.ndarray | bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The indices, starts and motion of the points that have passed every test so far."""
+        rows = ((codes == FOUND) & among).nonzero()[0]
+        return rows, points.take(rows, 0), (ends - points).take(rows, 0)
+
     moves = np.empty((levels + 1, count, 2))
     moves[0] = 0 if guess is None else guess - points
     if own < levels:
-        cells, owner = np.unique((points // _CELL).view(complex)[:, 0], return_inverse=True)
-        middles = _CELL * (cells[:, None].view(float) + 0.5)
-        moves[1:-own] = descend(middles, np.zeros_like(middles), levels, own)[0][:, owner]
+        middles, owner = _cells(points, firsts[0].shape)
+        moves[1:-own] = descend(middles, np.zeros_like(middles), levels, own)[0].take(owner, 1)
     moves[-own:], reports = descend(points, moves[-own - 1], own, 0)
     path = points + moves
     ends, report = path[-1].copy(), reports[0]
     codes = judge(points, path, reports, firsts[0].shape)
+    drop_missing_points(masks, points, ends, codes)
     noisy = among_losses(points, codes, firsts[0].shape)
     retry_from_neighbours(firsts[0], seconds[0], fine, points, ends, report, codes)
 
-    rows, top = np.flatnonzero(noisy & (codes != LEFT)), min(levels, _OWN_LEVELS)
+    rows, x, v = found(report[:, DOUBT] > LARGEST_DOUBT)
+    if len(rows):
+        codes[rows[only_noise(firsts[0], seconds[0], x, v, window)]] = NO_TEXTURE
+    rows, x, v = found()
+    codes[rows[mistakable_spots(firsts, seconds, x, v, moves[0].take(rows, 0), coarse[0])]] = (
+        AMBIGUOUS
+    )
+
+    rows, top = np.flatnonzero(noisy), min(levels, _OWN_LEVELS)
     if len(rows) and levels > 1:
         good, motion, wide = match_noisy_points(
             firsts[:top], seconds[:top], points[rows], moves[-top - 1, rows], coarse[0], iterations
@@ -239,12 +274,23 @@ def track_on_pyramids(
         ends[rows], report[rows] = points[rows] + motion, wide
         codes[rows] = np.where(inside(ends[rows], firsts[0].shape), FOUND, LEFT)
 
-    rows, vectors = np.flatnonzero(codes == FOUND), ends - points
-    ambiguous, period = ambiguous_points(firsts, seconds[0], points[rows], vectors[rows], coarse[0])
+    drop_missing_points(masks, points, ends, codes)
+    (rows, x, v), holes = found(), before.missing is not None
+    ambiguous, period = ambiguous_points(firsts, seconds[0], x, v, coarse[0], holes=holes)
     if guess is not None:  # The caller has said which repeat is meant.
         ambiguous &= np.hypot(*(ends - guess)[rows].T) > period / 2
     codes[rows[ambiguous]] = AMBIGUOUS
 
     correlation = np.where(np.isnan(report[:, CORRELATION]), 0.0, report[:, CORRELATION])
-    reasons, doubt = np.array(REASONS)[codes], report[:, DOUBT].copy()
-    return PointMotion(ends, codes == FOUND, reasons, vectors, correlation, doubt, path)
+    reasons, doubt = _REASONS.take(codes), report[:, DOUBT].copy()
+    return PointMotion(ends, codes == FOUND, reasons, ends - points, correlation, doubt, path)
+
+
+def _cells(points: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The middles of the squares that hold points, and each point's square."""
+    columns = max(shape) // _CELL + 3  # All that lies outside shares a rim of squares.
+    column, row = (points / _CELL + 1).clip(0, columns - 1).astype(np.intp).T
+    square = row * columns + column
+    used = np.bincount(square) > 0
+    row, column = np.divmod(used.nonzero()[0], columns)
+    return _CELL * (np.column_stack([column, row]) - 0.5), used.cumsum()[square] - 1
