@@ -59,12 +59,9 @@ def run():
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
         found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
-<<<<<<< HEAD
     crowd = vl.data.crowd(count=4, frames=10, misses=0.2, clutter=1).detections
     found["linked boxes"] = vl.link(crowd).boxes
     found["stepped boxes"] = vl.tracking.Linker().update(crowd[0]).boxes
     found["linked points"] = vl.link(vl.data.swarm(count=70, frames=4).detections).points
-=======
     found["plane"] = vl.track_plane(pair, [(6, 6), (33, 6), (33, 29), (6, 29)]).corners
->>>>>>> main
     return found

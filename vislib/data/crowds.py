@@ -15,7 +15,7 @@ _FIELD = np.array(SHAPE[::-1])
 _WIDTHS, _TALLNESS = (14.0, 20.0), 1.6
 _VEER = 0.03  # Radians: how far a walker's heading drifts in a frame.
 _NEAR_MISS = 0.2  # Of a width. Two who cross pass about this far apart.
-_ATTEMPTS = 2000  # At a path that meets nobody by accident.
+_ATTEMPTS, _FRESH_STARTS = 400, 6  # At a path that meets nobody by accident, and at the crowd.
 _LEAST_VISIBLE = 0.3  # The detector cannot find a walker who shows less than this.
 _CLUTTER_SCORES = (0.1, 0.6)
 _CLOTH = 24  # The side of the piece of a photograph that a walker wears.
@@ -113,7 +113,14 @@ def crowd(
     stage = backdrop_picture(one_of(backdrop, "backdrop", BACKDROPS))
     walking, sensing, detecting = np.random.default_rng(rng).spawn(3)
 
-    boxes = _walks(count, frames, speed, crossings, walking)
+    for _ in range(_FRESH_STARTS):
+        if (boxes := _walks(count, frames, speed, crossings, walking)) is not None:
+            break
+    else:
+        raise ValueError(
+            f"count is {count}, and so many walkers would meet by accident; "
+            "give a lower count, or fewer crossings"
+        )
     sprites = [_walker(box, walking) for box in boxes[0]]
     video, masks = np.empty((frames, *SHAPE, 3), np.uint8), np.empty((frames, *SHAPE), bool)
     visible = np.empty((frames, count))
@@ -198,8 +205,8 @@ def _headings(frames: int, count: int, rng: np.random.Generator) -> np.ndarray:
 
 def _walks(
     count: int, frames: int, speed: float, crossings: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Boxes ``(frames, count, 4)``. Walkers 1 to `crossings` each meet one who came before."""
+) -> np.ndarray | None:
+    """Boxes ``(frames, count, 4)``, if they fit. Walkers 1 to `crossings` meet an earlier one."""
     boxes = np.empty((frames, count, 4))
     for new in range(count):
         for _ in range(_ATTEMPTS):
@@ -221,10 +228,7 @@ def _walks(
             if met == partners and stays and seen[when, new]:
                 break
         else:
-            raise ValueError(
-                f"count is {count}, and only {new} walkers fit without meeting by accident; "
-                "give a lower count, or fewer crossings"
-            )
+            return None
     return boxes
 
 
