@@ -87,9 +87,9 @@ class NoiseLearner:
         self._sums *= _MEMORY
         self._counts *= _MEMORY
         for row, each in enumerate(differences):
-            known = np.abs(each[~np.isnan(each[..., 0])])
-            self._sums[row] += _STD_OVER_MEAN * known.sum(axis=0)
-            self._counts[row] += len(known)
+            # einsum adds up a long, thin array several times faster than sum. fmax turns NaN to 0.
+            self._sums[row] += _STD_OVER_MEAN * np.einsum("tia->a", np.fmax(np.abs(each), 0))
+            self._counts[row] += np.count_nonzero(~np.isnan(each[..., 0]))
 
     def _table(self) -> np.ndarray:
         """Recent measurements ``[frame, track, axis]``, with NaN where there was none."""

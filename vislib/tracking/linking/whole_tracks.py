@@ -67,6 +67,12 @@ def link(
         from its first detection to its last, in order of frame and identity. `filled` marks the
         rows in gaps, and `sources` says which detection each other row came from.
 
+    Raises
+    ------
+    ValueError
+        Also if many points take random steps of over a quarter of their spacing, unless `reach` is
+        given. About half of the links would then be wrong.
+
     Examples
     --------
     >>> tracks = link([[(x, 0), (90 - x, 40)] if x != 6 else [] for x in range(0, 10, 2)])
