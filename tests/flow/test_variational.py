@@ -136,6 +136,14 @@ def test_unrelated_pictures_stripes_and_repeats_are_not_valid(method):
         assert vl.optical_flow(*pair, method).valid.mean() < 0.001
 
 
+@pytest.mark.parametrize("side", [20, 24, 32])
+def test_small_unrelated_pictures_do_not_pass_for_noisy_matches(side):
+    photos = [vl.data.photo(name)[..., 1] for name in ("coffee", "astronaut")]
+    for y, x in np.random.default_rng(0).integers(0, 350, (60, 2)):
+        pair = (photo[y : y + side, x : x + side] for photo in photos)
+        assert vl.optical_flow(*pair, "variational").valid.mean() < 0.1
+
+
 @methods
 @pytest.mark.parametrize("scattered", [False, True])
 def test_masked_pixels_have_no_say_and_are_not_valid(method, scattered):

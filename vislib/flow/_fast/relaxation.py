@@ -15,7 +15,7 @@ import numpy as np
 from vislib.compiled import compiled
 from vislib.parallel import in_strips
 
-# Each vector sums this many times as far as its equation asks. It converges below 2.
+# Each vector goes this many times as far as its equation asks. It converges below 2.
 _OVERSHOOT = np.float32(1.8)
 # A pull of this share of trace(M) to where the vector was keeps the matrix invertible in float32.
 _ROUNDING, _LEAST = np.float32(1e-5), np.float32(1e-9)

@@ -29,6 +29,8 @@ _LEAST_MISFIT = 0.003
 _AGREES = 0.4
 # A search of the whole picture finds noisy matches for a hundredth of an unrelated one.
 _BY_CHANCE = 0.03
+# In pixels. One lucky patch can be this large, which is much of a small picture.
+_LUCKY_PATCH = 25 * 25
 
 
 def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -45,7 +47,7 @@ def supported_pixels(I: np.ndarray, J: np.ndarray, vectors: np.ndarray) -> np.nd
     reliable &= lengths(own - full.field) < _AGREES
     for half in halves:
         noisy = match_noisy_cells(half, full.field, reliable, full.grid)
-        if noisy.mean() > _BY_CHANCE:
+        if noisy.mean() > max(_BY_CHANCE, _LUCKY_PATCH / I.size):
             reliable |= noisy
         reliable &= textured_cells(half.sums, half.field, half.grid, full.grid)
     if has_holes(I) or has_holes(J):
