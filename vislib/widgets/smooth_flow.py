@@ -16,13 +16,14 @@ type Solver = Callable[..., np.ndarray]
 
 def filling_in(solve: Solver, picture: np.ndarray, motion: tuple[float, float]) -> View:
     """``solve(alpha, iterations)`` finds the flow of a `picture` that moves as a whole."""
-    longest, middle = float(np.hypot(*motion)), len(picture) // 2
+    longest, middle = float(np.hypot(*motion)) or 1.0, len(picture) // 2
 
     def backdrop(axes: list[Axes]) -> None:
         plot.image(picture, ax=axes[0], title="first frame and flow", levels=(0, 255))
         for component, colour, name in zip(motion, plot.PALETTE, ("$v_x$", "$v_y$"), strict=False):
             axes[2].axhline(component, color=colour, linestyle="--", linewidth=1, label=name)
-        axes[2].set(xlim=(0, picture.shape[1] - 1), ylim=(-0.1 * longest, 1.25 * longest))
+        lowest = min(0.0, *motion) - 0.1 * longest
+        axes[2].set(xlim=(0, picture.shape[1] - 1), ylim=(lowest, 1.25 * longest))
         axes[2].set(xlabel="x (px)", ylabel="px", title="middle row (dashed: truth)")
         axes[2].legend(frameon=False, ncols=2, loc="upper center", borderpad=0)
 
