@@ -109,6 +109,22 @@ def test_a_twin_is_not_taken_for_the_hidden_plane():
     assert vl.track_plane(frames, here).lost.tolist() == [False, True, True, False]
 
 
+def test_a_distant_facade_is_not_taken_for_one_with_the_same_windows():
+    windows = 90.0 * ((X % 40 < 20) & (Y % 36 < 18))
+    ours, other = (windows + vl.data.texture(POSTER.shape, sigma=2, rng=n) - 28 for n in (0, 1))
+    here, far = place(70, 60), place(180, 130, zoom=0.55)
+    frames = noisy([draw(here, ours), WALL, draw(far, other), draw(far, ours)])
+    result = vl.track_plane(frames, here, features=False)
+    assert result.lost.tolist() == [False, True, True, False]
+    assert errors(result, far)[-1] < 0.5
+
+
+def test_hot_pixels_do_not_hold_it_still():
+    hot = np.random.default_rng(0).random(SHAPE) < 0.005
+    frames = [np.where(hot, 65535, frame + 100).astype(np.uint16) for frame in FRAMES]
+    assert errors(vl.track_plane(frames, GENTLE[0]), GENTLE).max() < 0.5
+
+
 def test_a_symmetric_plane_comes_back_with_the_least_turn():
     symmetric = POSTER + POSTER[::-1, ::-1]
     for turn in (-0.9, -0.6, 0.6, 0.9):

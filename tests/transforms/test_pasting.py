@@ -54,3 +54,8 @@ def test_corners_beyond_the_frame_change_nothing():
 def test_a_picture_on_another_scale_is_refused():
     with pytest.raises(ValueError, match="convert the picture"):
         vl.paste(np.ones((4, 4)), np.zeros((12, 12), np.uint8), SQUARE)
+
+
+def test_a_path_for_the_frame_is_told_to_be_read():
+    with pytest.raises(ValueError, match="frame is the path"):
+        vl.paste(np.ones((4, 4)), "wall.png", SQUARE)

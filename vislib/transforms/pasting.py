@@ -39,8 +39,8 @@ def paste(picture: ArrayLike, frame: ArrayLike, corners: ArrayLike) -> np.ndarra
            [0., 8., 8., 4.],
            [0., 0., 0., 0.]])
     """
-    corners, result = as_corners(corners), np.array(frame, subok=True)
-    canvas = as_image(np.ma.filled(result, 0), "frame")
+    corners, canvas = as_corners(corners), as_image(frame, "frame", missing=0)
+    result = np.array(frame, subok=True)
     colours, opacity = _layers(picture, result.dtype, without_alpha(canvas).shape[2])
     layers = _shrunk(np.dstack([colours * opacity, opacity]), corners)
 

@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.result import Result
+from vislib.tracking.plane.blur import Blur
 from vislib.tracking.plane.first_view import LOOSEST, Fit
 from vislib.tracking.plane.recovery import Finder
 from vislib.tracking.plane.reference import by_agreement
@@ -173,18 +174,20 @@ class PlaneTracker:
             return False
         # A lookalike is no danger while the plane has moved less than half of the way to it.
         reach = 2 * self._distance(fit.G, self._last.G)
-        return all(fit.agreement > rival + _LEAD for away, rival in self._rivals if away < reach)
+        near = (G for away, G in self._rivals if away < reach)
+        # A coarser view hides what tells lookalikes apart, so they are judged on the fit's own.
+        view = self._reference.view(fit.side)
+        rivals = (view.judge(self._first, G, Blur()) for G in near)
+        return all(fit.agreement > rival.agreement + _LEAD for rival in rivals)
 
     @cached_property
-    def _rivals(self) -> list[tuple[float, float]]:
-        """Each other place in the first frame where the plane fits: how far away, and how well."""
+    def _rivals(self) -> list[tuple[float, np.ndarray]]:
+        """Each other pose in the first frame at which the plane fits, after how far away it is."""
         G = self._reference.G
         starts = self._finder.shifted(self._first, G, 8)
         starts += [G @ zoom(1, *shift) for shift in self._reference.outline / 2]
-        fits = [
-            (self._distance(fit.G, G), fit.agreement) for fit in self._fits(self._first, starts)
-        ]
-        return [(away, agreement) for away, agreement in fits if away > _DISTINCT]
+        poses = [(self._distance(fit.G, G), fit.G) for fit in self._fits(self._first, starts)]
+        return [(away, pose) for away, pose in poses if away > _DISTINCT]
 
     def _distance(self, G: np.ndarray, other: np.ndarray) -> float:
         """The corners' mean distance, in sides of the plane."""

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from vislib.flow.alignment.levels import standard_pyramid
+from vislib.flow.alignment.levels import remove_hot_pixels, standard_pyramid
 from vislib.image._fast.halving import halve
 from vislib.image.derivatives import gaussian_window
 from vislib.image.grey import normalised_grey
@@ -46,6 +46,7 @@ class Scene:
             grey, known = np.full((1, 1), np.nan, np.float32), None
         else:
             (grey,), _ = normalised_grey(pixels)
+            remove_hot_pixels(grey, grey)  # They would hold the plane still, and agree.
         self.extent = np.array(grey.shape[::-1])
         self._count = level_count(grey.shape, _SMALLEST_SIDE)
         self._levels = [grey] if known is None else standard_pyramid(grey, known, self._count)
