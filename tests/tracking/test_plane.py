@@ -109,6 +109,15 @@ def test_a_twin_is_not_taken_for_the_hidden_plane():
     assert vl.track_plane(frames, here).lost.tolist() == [False, True, True, False]
 
 
+def test_a_twin_that_a_pan_brings_in_is_not_taken_for_the_plane_that_left():
+    def seen(x):
+        return draw(place(x, 60), wall=draw(place(x - 120, 120)))
+
+    frames = noisy(map(seen, [70, 100, 130, 160, 180, 330, 300, 300]))
+    result = vl.track_plane(frames, place(70, 60), features=False)
+    assert result.lost.tolist() == [*[False] * 5, *[True] * 3]
+
+
 def test_a_distant_facade_is_not_taken_for_one_with_the_same_windows():
     windows = 90.0 * ((X % 40 < 20) & (Y % 36 < 18))
     ours, other = (windows + vl.data.texture(POSTER.shape, sigma=2, rng=n) - 28 for n in (0, 1))

@@ -12,8 +12,10 @@ Benhimane and Malis, "Homography-based 2D visual tracking and servoing", 2007; L
 "Monocular model-based 3D tracking of rigid objects", 2005.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +38,7 @@ _CONVINCING = 0.7
 # SIFT takes as long as dozens of searches, so it runs on one lost frame in this many.
 _FEATURES_EVERY = 10
 _DISTINCT = 0.08  # Poses are the same if their corners are within this share of the plane's size.
+_APART = 0.5  # A fit this share of the plane's size away from it is on something else.
 _LEAD = 0.1  # By how much agreement a pose must beat its rivals.
 
 
@@ -97,6 +100,7 @@ class PlaneTracker:
         self._finder = Finder(self._reference, self._first)
         self._last = self._reference.judge(self._first, self._reference.G)
         self._move, self._missed = np.eye(3), 0
+        self._last_frame = pixels.copy(), known
         self._search, self._features = search, features
 
     def update(self, frame: ArrayLike) -> PlaneEstimate:
@@ -116,7 +120,7 @@ class PlaneTracker:
 
         self._move = np.eye(3)
         if found:
-            self._last = reference.polish(scene, fit)
+            self._last, self._last_frame = reference.polish(scene, fit), (pixels.copy(), known)
             if not self._missed:
                 self._move = self._last.G @ np.linalg.inv(last.G)
         self._missed = 0 if found else self._missed + 1
@@ -177,8 +181,17 @@ class PlaneTracker:
         near = (G for away, G in self._rivals if away < reach)
         # A coarser view hides what tells lookalikes apart, so they are judged on the fit's own.
         view = self._reference.view(fit.side)
-        rivals = (view.judge(self._first, G, Blur()) for G in near)
+        rivals: Iterator[Fit] = (view.judge(self._first, G, Blur()) for G in near)
+        if reach > _APART:  # After such a jump, a pan could have brought any lookalike here.
+            rivals = chain(rivals, self._bystanders(fit.G))
         return all(fit.agreement > rival.agreement + _LEAD for rival in rivals)
+
+    def _bystanders(self, G: np.ndarray) -> Iterator[Fit]:
+        """Fits shaped like `G` that were beside the plane when it was last seen, so are not it."""
+        reference, scene, last = self._reference, Scene(*self._last_frame), self._last.G
+        for fit in self._fits(scene, self._finder.shifted(scene, G)):
+            if math.dist(fit.G[:2, 2], last[:2, 2]) > _APART * reference.size(last):
+                yield reference.improve(scene, fit)
 
     @cached_property
     def _rivals(self) -> list[tuple[float, np.ndarray]]:
