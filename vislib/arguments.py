@@ -88,7 +88,8 @@ def require_finite(array: np.ndarray, name: str) -> None:
         index = [int(i) for i in np.unravel_index(np.argmin(np.isfinite(array)), array.shape)]
         raise ValueError(
             f"{name} holds {array[tuple(index)]} at index {index}; "
-            "replace such values first, for example with numpy.nan_to_num"
+            "replace such values (numpy.nan_to_num), or in a picture mask them "
+            "(numpy.ma.masked_invalid)"
         )
 
 
