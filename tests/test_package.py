@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     {"geometry", "image"},
     {"transforms"},
-    {"matching", "density", "flow"},
+    {"matching", "density", "flow", "detection"},
     {"tracking"},
     {"io", "data"},
     {"evaluation"},

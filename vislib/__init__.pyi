@@ -1,5 +1,6 @@
 from . import data as data
 from . import density as density
+from . import detection as detection
 from . import evaluation as evaluation
 from . import exercises as exercises
 from . import flow as flow
@@ -12,6 +13,7 @@ from . import plot as plot
 from . import tracking as tracking
 from . import widgets as widgets
 from .density import find_mode as find_mode
+from .detection import subtract_background as subtract_background
 from .evaluation import evaluate as evaluate
 from .flow import align as align
 from .flow import optical_flow as optical_flow

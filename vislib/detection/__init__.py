@@ -1,0 +1,5 @@
+"""Finding things in a frame: background subtraction, blobs and spots."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The compiled loops under background subtraction and spots."""
