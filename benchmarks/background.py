@@ -66,7 +66,9 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="other backdrops and seeds")
     arguments = parser.parse_args()
 
-    print(f"| Sequence | {' | '.join(arguments.methods)} |\n{'|---' * (1 + len(arguments.methods))}|")
+    print(
+        f"| Sequence | {' | '.join(arguments.methods)} |\n{'|---' * (1 + len(arguments.methods))}|"
+    )
     rows = []
     for name, clips in sequences(arguments.folders, arguments.held_out):
         scores = [[f_measure(methods[m](f), t) for m in arguments.methods] for f, t in clips]

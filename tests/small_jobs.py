@@ -48,5 +48,8 @@ def run():
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
         found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
+    for method in vl.detection.METHODS:
+        arrival = [colour, *[np.where(np.tri(36, 40, -22)[..., None], 9, colour).astype("u1")] * 8]
+        found[f"{method} masks"] = [m.sum() for m in vl.subtract_background(arrival, method)]
     found["plane"] = vl.track_plane(pair, [(6, 6), (33, 6), (33, 29), (6, 29)]).corners
     return found

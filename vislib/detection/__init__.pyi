@@ -3,5 +3,7 @@ from .median import RunningMedian as RunningMedian
 from .mixture import GaussianMixture as GaussianMixture
 from .model import BackgroundModel as BackgroundModel
 from .selective import SelectiveGaussian as SelectiveGaussian
+from .spots import Spots as Spots
+from .spots import find_spots as find_spots
 from .subtraction import METHODS as METHODS
 from .subtraction import subtract_background as subtract_background

@@ -13,13 +13,16 @@ import numpy as np
 from vislib.detection._fast.edges import edge_correlations
 from vislib.detection.model import BackgroundModel, middle
 from vislib.flow.alignment.search import align
+from vislib.transforms.warping import warp
 
 _IN_PLACE = 0.75  # The least r of a cell whose edges have not moved.
+_ENOUGH_CELLS = 0.25  # This share in place shows a fixed camera, whatever covers the rest.
 _RELATED = 0.45  # Unrelated views reach this r in one cell at most, and a crowded one in more.
+_MOVED_CELLS = 7  # A motion that explains fewer is an object's, on a blank ground.
 _SMALLEST_SIDE = 16
 _LEAST_MOTION = 0.7  # In pixels. Less is taken up by the pixels' variances.
-_ALIGNED_SIDE = 320  # Larger pictures are sampled down to about this, to be aligned quickly.
-_PAUSE = 10  # After `align` has found no motion, the frames until it is asked again.
+_ALIGNED_SIDE = 160  # Larger pictures are sampled down to about this, to be aligned quickly.
+_PAUSE = 15  # After `align` has found no motion, the frames until it is asked again.
 # In another view, most pixels differ from the background by this many times more than they do from
 # their neighbours. Noise makes the two about equal.
 _OTHER_VIEW = 3.0
@@ -39,7 +42,7 @@ class CameraWatch:
         if model.count == 1 or min(frame.shape) < _SMALLEST_SIDE:
             return False
         r = edge_correlations(frame, background, known)
-        if 2 * np.count_nonzero(r > _IN_PLACE) >= len(r):
+        if np.count_nonzero(r > _IN_PLACE) >= _ENOUGH_CELLS * len(r):
             return False
         if np.count_nonzero(r > _RELATED) <= 1 and _is_other_view(frame, background, known):
             return True
@@ -65,7 +68,7 @@ def _is_other_view(frame: np.ndarray, background: np.ndarray, known: np.ndarray)
 
 
 def _motion(frame: np.ndarray, background: np.ndarray, known: np.ndarray) -> float:
-    """How far the view's corners have moved on average, or 0 if no one motion fits."""
+    """How far the view's corners have moved on average, or 0 if no one motion fits most of it."""
     stride = max(max(frame.shape) // _ALIGNED_SIDE, 1)
     few = np.s_[::stride, ::stride]
     if min(frame[few].shape) < _SMALLEST_SIDE or not known[few].any():
@@ -74,6 +77,9 @@ def _motion(frame: np.ndarray, background: np.ndarray, known: np.ndarray) -> flo
     aligned = align(first, second, "similarity", initial=np.eye(3))
     matrix = (aligned if aligned.found else align(first, second, "similarity")).matrix
     if matrix is None:
+        return 0.0
+    followed = warp(background[few], matrix), np.ascontiguousarray(frame[few]), known[few].copy()
+    if np.count_nonzero(edge_correlations(*followed) > _RELATED) < _MOVED_CELLS:
         return 0.0
     height, width = first.shape
     corners = np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])

@@ -14,7 +14,7 @@ McFarlane and Schofield, "Segmentation and tracking of piglets in images", 1995.
 import numpy as np
 
 from vislib.arguments import number
-from vislib.detection.model import BackgroundModel, noise_variance
+from vislib.detection.model import BackgroundModel
 
 
 class RunningMedian(BackgroundModel):
@@ -56,7 +56,7 @@ class RunningMedian(BackgroundModel):
         return self._median
 
     def _step(self, frame: np.ndarray, known: np.ndarray) -> np.ndarray:
-        sigma = noise_variance(*self._sample(frame, known)) ** 0.5
+        sigma = self._noise_variance(*self._sample(frame, known)) ** 0.5
         self.noise = sigma * self._unit
         difference = frame - self._median
         self._median += difference.clip(-self.rate * sigma, self.rate * sigma)  # Never overshoot.

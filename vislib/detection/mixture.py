@@ -21,7 +21,7 @@ import numpy as np
 
 from vislib.arguments import number, whole_number
 from vislib.compiled import compiled, inlined
-from vislib.detection.model import BackgroundModel, noise_variance
+from vislib.detection.model import BackgroundModel
 
 # In units of the noise's variance. Without a ceiling, one Gaussian grows to own everything.
 _NEW_VARIANCE, _MOST_VARIANCE = 2.0, 10.0
@@ -105,7 +105,7 @@ class GaussianMixture(BackgroundModel):
         return self._means[0]
 
     def _step(self, frame: np.ndarray, known: np.ndarray) -> np.ndarray:
-        noise = noise_variance(*self._sample(frame, known))
+        noise = self._noise_variance(*self._sample(frame, known))
         alpha, mask = max(self.rate, 1 / (2 * self.count)), np.zeros(known.shape, bool)
         state = self._weights, self._means, self._variances
         _learn(frame, known, *state, noise, alpha, self.threshold, self.share, self.prior, mask)

@@ -20,6 +20,8 @@ _LEAST_NOISE = 0.018
 # Beyond this many times the contrast, a pedestal would use up float32's digits.
 _HIGHEST_PEDESTAL = 1000
 _MEDIAN_SQUARE = 0.455  # Of a standard normal variable.
+# On a blank view, a step of one level is rounding, unless there are hardly any levels.
+_HALF_LEVEL, _FEWEST_LEVELS = 0.5, 8
 _ROUNDING = 1e-6  # Of float32, with a margin.
 
 
@@ -34,7 +36,7 @@ class BackgroundModel(ABC):
 
     def __init__(self) -> None:
         self._form: tuple[tuple[int, ...], np.dtype] | None = None
-        self._black, self._unit = 0.0, 0.0
+        self._black, self._unit, self._rounding = 0.0, 0.0, _ROUNDING
         self.count = 0
 
     def restart(self) -> None:
@@ -102,6 +104,11 @@ class BackgroundModel(ABC):
         seen, expected = frame.reshape(len(frame), -1), self._expected().reshape(len(frame), -1)
         return seen.take(places, axis=1), expected.take(places, axis=1)
 
+    def _noise_variance(self, seen: np.ndarray, expected: np.ndarray) -> float:
+        """σ² for one channel, from samples of which most are background."""
+        measured = float(middle(np.square(seen - expected).ravel())) / _MEDIAN_SQUARE
+        return max(measured, (_LEAST_NOISE * _contrast(expected)) ** 2, self._rounding**2)
+
     def _require_started(self) -> None:
         if self.count == 0:
             raise ValueError("the model has seen no frame; call update(frame) first")
@@ -132,6 +139,8 @@ class BackgroundModel(ABC):
                 self._black = low
             # A power of two rounds nothing.
             self._unit = 2.0 ** math.floor(math.log2(max(high - self._black, self._black - low)))
+            if values.dtype.kind in "ui" and max(high, -low) >= _FEWEST_LEVELS:
+                self._rounding = max(_HALF_LEVEL / self._unit, _ROUNDING)
 
 
 def middle(values: np.ndarray) -> np.ndarray:
@@ -139,16 +148,10 @@ def middle(values: np.ndarray) -> np.ndarray:
     return np.sort(values)[..., values.shape[-1] // 2]
 
 
-def contrast(samples: np.ndarray) -> float:
+def _contrast(samples: np.ndarray) -> float:
     """The range of the values, less the hundredth at each end."""
     ordered = np.sort(samples, axis=None)
     return float(ordered[-1 - ordered.size // 100] - ordered[ordered.size // 100])
-
-
-def noise_variance(seen: np.ndarray, expected: np.ndarray) -> float:
-    """The variance of one channel's noise, from samples of which most are background."""
-    measured = float(middle(np.square(seen - expected).ravel())) / _MEDIAN_SQUARE
-    return max(measured, (_LEAST_NOISE * contrast(expected)) ** 2, _ROUNDING**2)
 
 
 def _scattered(size: int) -> np.ndarray:

@@ -2,10 +2,11 @@
 
 ::
 
-    g = median(I / μ)                       the light, for each channel
-    changed where |I − g μ|² > k² u σ²      σ² is the noise, and u ≥ 1 the pixel's own unrest
-    μ ← μ + α (I − μ)                       outside the foreground
-    u ← u + α (|I − g μ|² / σ² − u)
+    g = median(I / μ)
+    changed where |I − g μ|² > k² u σ² + s² |g ∇μ|²
+    μ ← μ + α (I − μ),   u ← u + α (|I − g μ|² / σ² − u)      outside the foreground
+
+g is the light in each channel, σ the noise, u ≥ 1 the pixel's own unrest, and s the camera's tremor.
 
 Since the foreground is not learned, an object that stops stays in it. So would a ghost: the place
 that an object of the first frame has left. Their outlines tell them apart. An object's is an edge
@@ -21,12 +22,13 @@ import numpy as np
 from vislib.arguments import number, whole_number
 from vislib.detection._fast import pixels
 from vislib.detection._fast.masks import Regions, vote
-from vislib.detection.model import BackgroundModel, middle, noise_variance
+from vislib.detection.model import BackgroundModel, middle
 from vislib.detection.shadows import NO_SHADOWS, ShadowTest, has_no_caster, is_outlined
 
 # Of the 25 pixels round one. A changed pixel needs only enough for an object of 3 × 3.
 _ALL, _MAJORITY, _THIN = 25, 13, 9
 _LARGEST_HOLE = 0.01  # As a share of the frame.
+_TREMOR = 0.6  # s, in pixels. No mount is quite still, and edges show it first.
 _DARK = 0.01  # Below this share of the brightest value, a ratio says little about the light.
 _GHOST_REST = 5  # Frames at rest before a region can be a ghost.
 _GHOST_INTERVAL = 3  # They are in no hurry, so not every frame is searched.
@@ -87,7 +89,7 @@ class SelectiveGaussian(BackgroundModel):
     def _step(self, frame: np.ndarray, known: np.ndarray) -> np.ndarray:
         self._measure_light_and_noise(frame, known)
         before = self.changed
-        self.changed, solid = self._compare(frame)
+        self.changed, solid = self._compare(frame, known)
         region = vote(self.changed, _MAJORITY, _THIN)
         mask = vote(solid, _MAJORITY, _THIN)
         # Leaves blink alone or in small groups. The pixels of an object come and go together.
@@ -109,16 +111,16 @@ class SelectiveGaussian(BackgroundModel):
         if self.light:
             ratios = 1 + (seen - mean) * mean / (mean * mean + _DARK**2)
             self.gains = np.maximum(middle(ratios), _DARK)
-        self._noise = noise_variance(seen, self.gains[:, None] * mean)
+        self._noise = self._noise_variance(seen, self.gains[:, None] * mean)
 
-    def _compare(self, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _compare(self, frame: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         changed, solid = np.empty((2, *frame.shape[1:]), bool)
         scale = np.float32(len(frame) * self.threshold**2 * self._noise)
         model = self._mean, self.gains, self._unrest
-        shade = tuple(ShadowTest() if self.shadows else NO_SHADOWS)
-        pixels.compare(frame, self._previous, *model, scale, shade, changed, solid, self._rest)
+        limits = scale, _TREMOR, tuple(ShadowTest() if self.shadows else NO_SHADOWS)
+        pixels.compare(frame, self._previous, *model, *limits, changed, solid, self._rest)
         self._previous = frame
-        return changed, solid
+        return (changed, solid) if known is self._everywhere else (changed & known, solid & known)
 
     def _settled(
         self, frame: np.ndarray, region: np.ndarray, unsure: np.ndarray

@@ -62,7 +62,12 @@ class Regions:
         _paint(self.runs, chosen, mask)
 
     def outline(
-        self, frame: np.ndarray, mean: np.ndarray, gains: np.ndarray, inside: np.ndarray, chosen: np.ndarray
+        self,
+        frame: np.ndarray,
+        mean: np.ndarray,
+        gains: np.ndarray,
+        inside: np.ndarray,
+        chosen: np.ndarray,
     ) -> np.ndarray:
         """Where each `chosen` region borders on what is not `inside`, as three rows: the step across
         it in the frame, the same in ``gains * mean``, and the outline's length.

@@ -38,6 +38,7 @@ def compare(
     gains: np.ndarray,
     unrest: np.ndarray,
     scale: float,
+    tremor: float,
     shade: tuple[float, float, float, float, float],
     changed: np.ndarray,
     solid: np.ndarray,
@@ -45,14 +46,22 @@ def compare(
 ) -> None:
     """Mark what has `changed`, and what of that is `solid`. Count each pixel's frames at `rest`.
 
-    A change is a squared distance above ``scale * unrest``. `shade` is a `ShadowTest`.
+    A change is a squared distance above ``scale * unrest``, plus what a shift of `tremor` pixels
+    would make. `shade` is a `ShadowTest`.
     """
     channels, height, width = frame.shape
     darkest, brightest, tint = np.float32(shade[0]), np.float32(shade[1]), np.float32(shade[2])
     grain, penumbra = np.float32(shade[3]), np.float32(shade[4] ** 2)
-    rows = np.zeros((6, width + 1), np.float32)
+    rows = np.zeros((7, width + 1), np.float32)
     distance, along, power, moved = rows[0], rows[1], rows[2], rows[3]
+    slope, middle = rows[6], channels // 2
+    inner, per_slope = slope[1:], np.float32(channels * (tremor * gains[middle] / 2) ** 2)
     for y in range(height):
+        up, down = max(y - 1, 0), min(y + 1, height - 1)
+        for x in range(width):
+            slope[x] = (mean[middle, down, x] - mean[middle, up, x]) ** 2
+        for x in range(width - 2):
+            inner[x] += (mean[middle, y, x + 2] - mean[middle, y, x]) ** 2
         for x in range(width):
             distance[x] = along[x] = power[x] = moved[x] = 0
         for c in range(channels):
@@ -79,8 +88,8 @@ def compare(
                 & (distance[x] - a * along[x] < tint * limit)
                 & ((uneven * uneven - penumbra * a * a) * power[x] < grain * limit)
             )
-            is_changed[x] = distance[x] > limit
-            is_solid[x] = (distance[x] > limit) & (not shadow)
+            over = distance[x] > limit + per_slope * slope[x]
+            is_changed[x], is_solid[x] = over, over & (not shadow)
         for x in range(width):
             rested[x] = (rested[x] + _ONE) if moved[x] <= scale * u[x] else _ZERO
 
