@@ -1,4 +1,4 @@
-"""Foreground F-measure beside OpenCV's subtractors: ``python -m benchmarks.background [FOLDER...]``.
+"""Foreground F-measure beside OpenCV's: ``python -m benchmarks.background [FOLDER...]``.
 
 Each folder has video.mp4 and truth.tif, in which 255 moves, 0 and 50 (shadow) do not, and the rest
 is not scored. Frames count from the 50th on. OpenCV's masks lose their shadows and get a 5 × 5

@@ -5,7 +5,8 @@ import skimage.data
 from scipy import ndimage
 
 TROUBLES = (
-    "none", "ghost", "stop", "shadow", "noise", "dusk", "switch", "lamp", "waves", "backlit", "small"
+    "none", "ghost", "stop", "shadow", "noise", "dusk", "switch", "lamp", "waves",
+    "backlit", "small",
 )  # fmt: skip
 DESIGN, HELD_OUT = ("coffee", "brick"), ("chelsea", "rocket", "gravel", "astronaut")
 HEIGHT, WIDTH, LENGTH = 120, 160, 130

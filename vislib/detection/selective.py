@@ -6,7 +6,7 @@
     changed where |I − g μ|² > k² u σ² + s² |g ∇μ|²
     μ ← μ + α (I − μ),   u ← u + α (|I − g μ|² / σ² − u)      outside the foreground
 
-g is the light in each channel, σ the noise, u ≥ 1 the pixel's own unrest, and s the camera's tremor.
+g is the light in each channel, σ the noise, u ≥ 1 the pixel's unrest, and s the camera's tremor.
 
 Since the foreground is not learned, an object that stops stays in it. So would a ghost: the place
 that an object of the first frame has left. Their outlines tell them apart. An object's is an edge
@@ -86,6 +86,18 @@ class SelectiveGaussian(BackgroundModel):
         self._require_started()
         return np.sqrt(self._unrest * self._noise, dtype=float) * self._unit
 
+    def _allocate(self, shape: tuple[int, ...]) -> None:
+        self._mean, self._previous = np.zeros((2, *shape), np.float32)
+        self._unrest, self._rest = np.ones(shape[1:], np.float32), np.zeros(shape[1:], np.float32)
+        self.gains, self._noise = np.ones(shape[0], np.float32), 0.0
+        self.changed = np.zeros(shape[1:], bool)
+
+    def _begin(self, frame: np.ndarray, where: np.ndarray) -> None:
+        np.copyto(self._mean, frame / self.gains[:, None, None], where=where)
+
+    def _expected(self) -> np.ndarray:
+        return self._mean
+
     def _step(self, frame: np.ndarray, known: np.ndarray) -> np.ndarray:
         self._measure_light_and_noise(frame, known)
         before = self.changed
@@ -153,18 +165,6 @@ class SelectiveGaussian(BackgroundModel):
         alpha = max(self.rate, 1 / (2 * self.count))
         numbers = np.array([self._noise, alpha, _MOST_UNREST, _BLINK_GROWTH], np.float32)
         pixels.learn(frame, self._mean, self.gains, self._unrest, held, blinked, *numbers)
-
-    def _allocate(self, shape: tuple[int, ...]) -> None:
-        self._mean, self._previous = np.zeros((2, *shape), np.float32)
-        self._unrest, self._rest = np.ones(shape[1:], np.float32), np.zeros(shape[1:], np.float32)
-        self.gains, self._noise = np.ones(shape[0], np.float32), 0.0
-        self.changed = np.zeros(shape[1:], bool)
-
-    def _begin(self, frame: np.ndarray, where: np.ndarray) -> None:
-        np.copyto(self._mean, frame / self.gains[:, None, None], where=where)
-
-    def _expected(self) -> np.ndarray:
-        return self._mean
 
 
 def _dilated(mask: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The noise σ in a filtered picture R, for each tile, since photon noise grows with the brightness.
 
-Where spots are few, it is measured in R itself, so it need not be white: ``σ = median |R| / 0.6745``.
+Where spots are few, it is measured in R, so it need not be white: ``σ = median |R| / 0.6745``.
 
 Where they crowd, that would count them as noise. It shows, because the trough round each spot pulls
 the median of R away from 0. There σ comes from the pixels' finest detail, which spots hardly have.

@@ -22,6 +22,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from vislib.arguments import number, one_of
+from vislib.detection._fast.hot_pixels import without_hot_pixels
 from vislib.detection.spot_noise import NoiseMap
 from vislib.image._fast.smoothing import smooth
 from vislib.image.grey import normalised_grey
@@ -30,11 +31,13 @@ from vislib.image.peaks import local_maxima, parabola_vertex
 from vislib.result import Result
 
 _SIGNS = {"auto": (1, -1), "bright": (1,), "dark": (-1,)}
-_LEAST_SIGMA = 0.5  # A narrower spot is one pixel.
+_LEAST_SIGMA = 0.6  # A narrower spot is one pixel.
 _LADDER = 2 ** np.arange(-0.5, 4.5, 0.5)  # The filters among which σ is sought.
 _WORTH_HALVING = 2.0  # A filter this wide finds the same in a picture of half the size.
 _MOST_ELONGATED = 5.0  # The ratio of a peak's two curvatures. A line or an edge has far more.
-_HOT_SHARE = 0.7  # A peak that owes this much to one pixel is a fault of the sensor.
+# A pixel this many times its neighbours' range away from them is hot or dead, and is mended. A
+# milder one can still make a peak, which then owes this share of its height to the one pixel.
+_HOT_GAP, _HOT_SHARE = 4.0, 0.7
 _LOBE_RADIUS = 3.0  # In σ. R has a ring of the other sign about this far from each spot.
 _LIFT = (
     0.25  # R falls through zero. Lifted by this share of its height, it is much like a Gaussian.
@@ -110,6 +113,7 @@ def find_spots(
     threshold = number(threshold, "threshold", above=0)
     pixels, depth = fill_missing(image)
     (grey,), unit = normalised_grey(pixels)
+    grey = without_hot_pixels(grey, np.float32(_HOT_GAP))
     room = None if depth is None else ndimage.distance_transform_edt(depth == 0)
     search = _Search(grey, room, 1 / unit if pixels.dtype.kind in "ui" else 0.0, threshold)
     if sigma is None:
@@ -185,8 +189,8 @@ def _strongest_scale(search: _Search, signs: tuple[int, ...]) -> tuple[float, tu
     energies = np.array([peaks.energy for peaks in found])
     if not energies.any():
         return math.nan, signs
-    # By area, a few large spots outweigh the specks on them. Their own scale is the peak near by.
-    best = int((energies * ladder**2).argmax())
+    # By width, a few large spots outweigh the specks on them. Their own scale is the peak near by.
+    best = int((energies * ladder).argmax())
     while best and energies[best - 1] > energies[best]:
         best -= 1
     before, here, after = np.pad(energies, 1, "reflect")[best : best + 3]

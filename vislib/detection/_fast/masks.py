@@ -69,7 +69,7 @@ class Regions:
         inside: np.ndarray,
         chosen: np.ndarray,
     ) -> np.ndarray:
-        """Where each `chosen` region borders on what is not `inside`, as three rows: the step across
+        """Where each `chosen` region borders on what is not `inside`, as 3 rows: the step across
         it in the frame, the same in ``gains * mean``, and the outline's length.
         """
         totals = np.zeros((3, self.count))
