@@ -176,6 +176,20 @@ def test_one_level_on_a_blank_view_is_rounding():
     assert masks(frames)[-1].sum() == 100
 
 
+def test_a_lamp_on_part_of_the_view_is_no_object():
+    frames = noisy(vl.data.texture((120, 160)), 30)
+    frames[20:] *= 1 + 0.6 * np.exp(-(np.hypot(*np.indices((120, 160)) - 50) ** 2) / 600)
+    assert masks(frames)[20:].mean() < 0.005
+
+
+def test_a_camouflaged_object_leaves_no_trail():
+    frames = noisy(np.full((60, 120), 100.0), 90)
+    frames[:, 22:38, 20:36] += vl.data.texture((16, 16), sigma=0.5) * 2 - 256
+    frames[:, :, 100:] += 100
+    frames[20:50, 10:50, 10:50] = 100
+    assert not masks(frames)[65:].any()
+
+
 def test_the_only_thing_in_view_is_not_taken_for_a_moving_camera():
     frames = noisy(np.full((120, 160), 20), 60)
     for t, frame in enumerate(frames):

@@ -101,8 +101,7 @@ class BackgroundModel(ABC):
         if len(places) < len(self._samples) / 8:
             places = np.flatnonzero(where)
             places = places[_scattered(len(places))]
-        seen, expected = frame.reshape(len(frame), -1), self._expected().reshape(len(frame), -1)
-        return seen.take(places, axis=1), expected.take(places, axis=1)
+        return pick(frame, places), pick(self._expected(), places)
 
     def _noise_variance(self, seen: np.ndarray, expected: np.ndarray) -> float:
         """σ² for one channel, from samples of which most are background."""
@@ -141,6 +140,11 @@ class BackgroundModel(ABC):
             self._unit = 2.0 ** math.floor(math.log2(max(high - self._black, self._black - low)))
             if values.dtype.kind in "ui" and max(high, -low) >= _FEWEST_LEVELS:
                 self._rounding = max(_HALF_LEVEL / self._unit, _ROUNDING)
+
+
+def pick(planes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """``(C, N)``: each channel's values at these flat indices."""
+    return planes.reshape(len(planes), -1).take(places, axis=1)
 
 
 def middle(values: np.ndarray) -> np.ndarray:

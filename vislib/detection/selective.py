@@ -22,7 +22,7 @@ import numpy as np
 from vislib.arguments import number, whole_number
 from vislib.detection._fast import pixels
 from vislib.detection._fast.masks import Regions, vote
-from vislib.detection.model import BackgroundModel, middle
+from vislib.detection.model import BackgroundModel, middle, pick
 from vislib.detection.shadows import NO_SHADOWS, ShadowTest, has_no_caster, is_outlined
 
 # Of the 25 pixels round one. A changed pixel needs only enough for an object of 3 × 3.
@@ -33,6 +33,7 @@ _DARK = 0.01  # Below this share of the brightest value, a ratio says little abo
 _GHOST_REST = 5  # Frames at rest before a region can be a ghost.
 _GHOST_INTERVAL = 3  # They are in no hurry, so not every frame is searched.
 _GHOST_EDGE = 0.5  # A ghost's outline in the frame is less than this share of the background's.
+_RETURNED = 0.5  # The share of a region that must be as it formerly was.
 # The outline to judge by, over the root of the area. A whole square has 4.
 _LEAST_OUTLINE = 3.0
 # One frame counts as at most this many times a pixel's unrest, or faint objects would inflate it.
@@ -87,10 +88,10 @@ class SelectiveGaussian(BackgroundModel):
         return np.sqrt(self._unrest * self._noise, dtype=float) * self._unit
 
     def _allocate(self, shape: tuple[int, ...]) -> None:
-        self._mean, self._previous = np.zeros((2, *shape), np.float32)
+        self._mean, self._former, self._previous = np.zeros((3, *shape), np.float32)
         self._unrest, self._rest = np.ones(shape[1:], np.float32), np.zeros(shape[1:], np.float32)
         self.gains, self._noise = np.ones(shape[0], np.float32), 0.0
-        self.changed = np.zeros(shape[1:], bool)
+        self.changed, self._replaced = np.zeros((2, *shape[1:]), bool)
 
     def _begin(self, frame: np.ndarray, where: np.ndarray) -> None:
         np.copyto(self._mean, frame / self.gains[:, None, None], where=where)
@@ -108,7 +109,7 @@ class SelectiveGaussian(BackgroundModel):
         blinked = (self.changed ^ before) > vote(self.changed, _MAJORITY, _MAJORITY)
         unsure = region if known is self._everywhere else region | ~known
         if (gone := self._settled(frame, region, unsure)) is not None:
-            np.copyto(self._mean, frame / self.gains[:, None, None], where=gone)
+            self._replace(frame, gone)
             region, mask = region > gone, mask > gone
         if self.shadows:
             self._restore_plain_objects(frame, region, unsure, mask)
@@ -137,19 +138,43 @@ class SelectiveGaussian(BackgroundModel):
     def _settled(
         self, frame: np.ndarray, region: np.ndarray, unsure: np.ndarray
     ) -> np.ndarray | None:
-        """The ghosts, and what has outlasted our patience. None if there is neither."""
+        """What has outlasted our patience, and the ghosts. None if there is neither."""
         gone = None
         if self.count > self.patience and (old := region & (self._rest >= self.patience)).any():
             gone = old
         if self.ghosts and self.count % _GHOST_INTERVAL == 0:
-            resting = Regions(region & (self._rest >= _GHOST_REST))
-            every = np.ones(resting.count, bool)
-            seen, expected, length = resting.outline(frame, self._mean, self.gains, unsure, every)
-            judged = length > _LEAST_OUTLINE * np.sqrt(resting.areas)
-            if (ghosts := judged & (seen < _GHOST_EDGE * expected)).any():
+            at_rest = region & (self._rest >= _GHOST_REST)
+            resting = Regions(at_rest)
+            if not resting.count:
+                return gone
+            ghosts = self._lack_outline(frame, resting, unsure)
+            ghosts |= resting.overlap(self._as_formerly(frame, at_rest)) > _RETURNED * resting.areas
+            if ghosts.any():
                 gone = np.zeros_like(region) if gone is None else gone
                 resting.paint(gone, ghosts)
         return gone
+
+    def _lack_outline(self, frame: np.ndarray, regions: Regions, unsure: np.ndarray) -> np.ndarray:
+        every = np.ones(regions.count, bool)
+        seen, expected, length = regions.outline(frame, self._mean, self.gains, unsure, every)
+        return (length > _LEAST_OUTLINE * np.sqrt(regions.areas)) & (seen < _GHOST_EDGE * expected)
+
+    def _as_formerly(self, frame: np.ndarray, where: np.ndarray) -> np.ndarray:
+        """Where the frame shows again what was replaced. Camouflage can pass for a ghost."""
+        same = where & self._replaced
+        places = np.flatnonzero(same)
+        error = pick(frame, places) - self.gains[:, None] * pick(self._former, places)
+        limit = self.threshold**2 * self._noise * self._unrest.take(places)
+        same.put(places, np.square(error).mean(axis=0) < limit)
+        return same
+
+    def _replace(self, frame: np.ndarray, where: np.ndarray) -> None:
+        """Take the frame as the background here, and remember what that was at first."""
+        places = np.flatnonzero(where)
+        first = places[~self._replaced.take(places)]
+        self._former.reshape(len(frame), -1)[:, first] = pick(self._mean, first)
+        self._mean.reshape(len(frame), -1)[:, places] = pick(frame, places) / self.gains[:, None]
+        self._replaced |= where
 
     def _restore_plain_objects(
         self, frame: np.ndarray, region: np.ndarray, unsure: np.ndarray, mask: np.ndarray
