@@ -20,9 +20,10 @@ _ENOUGH_CELLS = 0.25  # This share in place shows a fixed camera, whatever cover
 _RELATED = 0.45  # Unrelated views reach this r in one cell at most, and a crowded one in more.
 _MOVED_CELLS = 7  # A motion that explains fewer is an object's, on a blank ground.
 _SMALLEST_SIDE = 16
-_LEAST_MOTION = 0.7  # In pixels. Less is taken up by the pixels' variances.
+_LEAST_MOTION = 1.0  # In pixels. Less is tremor, which the model allows for.
+_MENDED = 0.1  # Undoing a true motion raises the mean r by more than this.
 _ALIGNED_SIDE = 160  # Larger pictures are sampled down to about this, to be aligned quickly.
-_PAUSE = 15  # After `align` has found no motion, the frames until it is asked again.
+_LONGEST_PAUSE = 16  # Each time that `align` finds no motion, it rests for twice as many frames.
 # In another view, most pixels differ from the background by this many times more than they do from
 # their neighbours. Noise makes the two about equal.
 _OTHER_VIEW = 3.0
@@ -32,7 +33,7 @@ class CameraWatch:
     """Compares a model's latest frame with its background."""
 
     def __init__(self) -> None:
-        self._pause = 0
+        self._pause = self._last_pause = 0
 
     def view_is_lost(self, model: BackgroundModel) -> bool:
         """Whether the camera has moved, or shows something else altogether."""
@@ -49,7 +50,8 @@ class CameraWatch:
         if self._pause > 0:
             return False
         moved = _motion(frame, background, known) > _LEAST_MOTION
-        self._pause = 0 if moved else _PAUSE
+        self._last_pause = 0 if moved else min(2 * self._last_pause or 2, _LONGEST_PAUSE)
+        self._pause = self._last_pause
         return moved
 
 
@@ -68,7 +70,7 @@ def _is_other_view(frame: np.ndarray, background: np.ndarray, known: np.ndarray)
 
 
 def _motion(frame: np.ndarray, background: np.ndarray, known: np.ndarray) -> float:
-    """How far the view's corners have moved on average, or 0 if no one motion fits most of it."""
+    """How far the view's corners have moved on average, or 0 if no motion puts its edges back."""
     stride = max(max(frame.shape) // _ALIGNED_SIDE, 1)
     few = np.s_[::stride, ::stride]
     if min(frame[few].shape) < _SMALLEST_SIDE or not known[few].any():
@@ -78,8 +80,9 @@ def _motion(frame: np.ndarray, background: np.ndarray, known: np.ndarray) -> flo
     matrix = (aligned if aligned.found else align(first, second, "similarity")).matrix
     if matrix is None:
         return 0.0
-    followed = warp(background[few], matrix), np.ascontiguousarray(frame[few]), known[few].copy()
-    if np.count_nonzero(edge_correlations(*followed) > _RELATED) < _MOVED_CELLS:
+    still, seen, usable = (each[few].copy() for each in (background, frame, known))
+    before, after = (edge_correlations(seen, b, usable) for b in (still, warp(still, matrix)))
+    if np.count_nonzero(after > _RELATED) < _MOVED_CELLS or (after - before).mean() < _MENDED:
         return 0.0
     height, width = first.shape
     corners = np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])

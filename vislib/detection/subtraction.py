@@ -40,7 +40,8 @@ def subtract_background(
         Grey or colour, on any scale. What a masked frame hides is masked in its mask.
     method : str or BackgroundModel
         "selective" copes with ghosts, objects that stop, shadows and changes of light. "median" and
-        "mixture" are the plain methods. To set options, or to look inside, give a model such as
+        "mixture" are the plain methods, and the mixture does better on water.
+        To set options, or to look inside, give a model such as
         ``SelectiveGaussian(threshold=4)``. If it has been shown the empty scene, it starts from it.
     check_camera : bool
         After a knock or a cut, warn, yield an empty mask and start again. If the camera keeps
