@@ -190,6 +190,13 @@ def test_a_camouflaged_object_leaves_no_trail():
     assert not masks(frames)[65:].any()
 
 
+@pytest.mark.parametrize("photons", [0.05, 0.5, 3])
+def test_counts_of_a_few_photons(photons):
+    light = np.full((30, 60, 80), float(photons))
+    light[10:, 20:32, 30:42] += 20
+    assert masks(np.random.default_rng(0).poisson(light))[-1].sum() == pytest.approx(144, abs=15)
+
+
 def test_the_only_thing_in_view_is_not_taken_for_a_moving_camera():
     frames = noisy(np.full((120, 160), 20), 60)
     for t, frame in enumerate(frames):

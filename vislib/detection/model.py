@@ -20,8 +20,8 @@ _LEAST_NOISE = 0.018
 # Beyond this many times the contrast, a pedestal would use up float32's digits.
 _HIGHEST_PEDESTAL = 1000
 _MEDIAN_SQUARE = 0.455  # Of a standard normal variable.
-# On a blank view, a step of one level is rounding, unless there are hardly any levels.
-_HALF_LEVEL, _FEWEST_LEVELS = 0.5, 8
+# A step of one level is rounding or a single photon, unless the frames hold only 0 and 1.
+_HALF_LEVEL, _FEWEST_LEVELS = 0.5, 2
 _ROUNDING = 1e-6  # Of float32, with a margin.
 
 
