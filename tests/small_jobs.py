@@ -59,6 +59,9 @@ def run():
     for method in vl.tracking.METHODS:
         few = partial(vl.tracking.ParticleTracker, count=30) if method == "particle" else method
         found[method] = vl.track(frames, (16, 14, 14, 14), few).boxes
+    for method in vl.detection.METHODS:
+        arrival = [colour, *[np.where(np.tri(36, 40, -22)[..., None], 9, colour).astype("u1")] * 8]
+        found[f"{method} masks"] = [m.sum() for m in vl.subtract_background(arrival, method)]
     crowd = vl.data.crowd(count=4, frames=10, misses=0.2, clutter=1).detections
     found["linked boxes"] = vl.link(crowd).boxes
     found["stepped boxes"] = vl.tracking.Linker().update(crowd[0]).boxes
