@@ -22,7 +22,7 @@ from tools.chapters import ROOT, read_chapter
 from vislib.plot.figures import alt_text
 
 MANUAL = ["library", "your-data", "performance", "teaching", "assignments", "contributing"]
-LIBRARY = "geometry image matching density flow tracking evaluation io data parallel plot"
+LIBRARY = "geometry image matching density flow detection tracking evaluation io data parallel plot"
 SOURCE_LINK = re.compile(r"\]\(\.\./(vislib/[\w/]+)\.py\)")
 MARGIN_MM, PRINT_SCALE = 16, 0.8
 FRONT_PAGE = """\
