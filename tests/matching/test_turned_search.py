@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from matplotlib import pyplot
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 import vislib as vl
@@ -98,8 +98,10 @@ def test_a_match_is_still_a_frozen_pair():
     assert pickle.loads(pickle.dumps(match)) == copy.deepcopy(match) == match
     assert match._replace(score=0).angle == match.angle
     assert match._replace(angle=0) != match
-    with pytest.raises(AttributeError):
-        match.angle = 0
+    assert type(match)(**match._asdict()) == match._make(match._asdict().values()) == match
+    for name in ("angle", "label"):
+        with pytest.raises(AttributeError):
+            setattr(match, name, 0)
     upright = vl.Match(vl.Box(1, 2, 3, 4), 1)
     assert (upright.angle, upright.corners[2].tolist()) == (0, [3.5, 5.5])
 
@@ -141,7 +143,7 @@ AWKWARD = {
     "white noise": (128 + 40 * noise((48, 48)), CLUTTER),
     "no coarse detail": (128 + 30 * ndimage.laplace(noise((40, 40), 0.9)), CLUTTER),
     "faint detail on an edge": (60 + 120 * (X > 0) + 12 * noise((48, 48), 0.8), CLUTTER),
-    "faint, on strong contrast": (128 + 16 * noise((26, 40), 2), CLUTTER),
+    "faint, on strong contrast": (128 + 8 * noise((26, 40), 2), CLUTTER),
     "weave": (128 + 40 * np.sin(1.3 * X + 1) + 30 * np.sin(0.9 * Y + 0.2 * X + 2), CLUTTER),
     "thin lines": (drawn(60, 50, ("line", (5, 5, 55, 9, 14, 40, 45, 45), 30, 4)), PLAIN),
     "long and narrow": (128 + 40 * noise((7, 80), 1), CLUTTER),
@@ -276,7 +278,10 @@ def test_gaps_in_the_image(method, scales):
 def test_an_unrelated_picture_has_no_match():
     assert vl.find_template(CLUTTER, GREY[FACE.slices], threshold=0.85, angles=ANY) == []
     (best,) = vl.find_template(CLUTTER, GREY[FACE.slices], angles=ANY)
-    assert 0.6 < best.score < 0.85
+    # OpenCV's own score there is 0.01 higher, since its bilinear turn blurs the window.
+    x, y, angle, _ = poses_over_angles(CLUTTER, GREY[FACE.slices], None)[0]
+    window = moved(CLUTTER, (x, y), (23.5, 19.5), -angle, 1, (40, 48))
+    assert vl.compare(window, GREY[FACE.slices]) <= best.score < 0.85
 
 
 @pytest.mark.parametrize(
@@ -367,3 +372,35 @@ def test_an_arc_that_can_slide_along_itself():
         image = moved(photo, box.centre, box.centre, angle, 1, photo.shape)
         found = vl.find_template(image, photo[box.slices], angles=ANY)
         assert_poses(found, [(*box.centre, angle)])
+
+
+def test_one_peak_is_one_match_at_any_overlap():
+    coins = vl.data.photo("coins")
+    found = vl.find_template(
+        coins, coins[170:220, 75:130], threshold=0.99, angles=ANY, max_overlap=1
+    )
+    assert_poses(found, [(102, 194.5, 0)])
+
+
+def test_an_exact_copy_that_trails_hundreds_of_lookalikes():
+    font, page, word = (
+        ImageFont.load_default(18),
+        Image.new("L", (640, 480)),
+        Image.new("L", (56, 24)),
+    )
+    line = "The quick brown fox will match the patch and catch a batch of mulch "
+    for k in range(8):
+        ImageDraw.Draw(page).text((10, 5 + 22 * k), line[k:], 255, font)
+    ImageDraw.Draw(word).text((2, 0), "match", 255, font)
+    page.paste(word, (20, 250))
+    image, icon = 255 - np.array(page), np.dstack([np.zeros((24, 56), np.uint8), word])
+    upright = vl.find_template(image, icon, threshold=0.9)
+    found = vl.find_template(image, icon, threshold=0.9, angles=ANY)
+    assert_poses(found, [(*match.box.centre, 0) for match in upright])
+
+
+@pytest.mark.parametrize("method", ["zncc", "ssd", "sad"])
+def test_huge_values_elsewhere(method):
+    image = scene(GREY[FACE.slices], POSES[:1], CLUTTER)
+    image[150:, 200:] = -1e9
+    assert_poses(vl.find_template(image, GREY[FACE.slices], method, angles=ANY), POSES[:1])

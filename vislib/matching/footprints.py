@@ -49,11 +49,15 @@ def distinct(poses: np.ndarray, part: np.ndarray, max_overlap: float) -> list[in
     y, x = np.divmod(inside[picks.astype(int)] if len(inside) > _POINTS else inside, part.shape[1])
     x, y = x - (part.shape[1] - 1) / 2, y - (part.shape[0] - 1) / 2
     poses, areas = np.ascontiguousarray(poses), np.exp(2 * poses[:, LOG_SCALE])
+    pixels = np.repeat([1, math.hypot(*part.shape) / 2], 2)
 
     def duplicates(k: int) -> np.ndarray:
         shared = _shared_areas(poses, k, x, y, part)
         overlaps = shared / (areas[k] + areas - shared)
-        return (overlaps > max_overlap) | lies_inside(shared, areas[k], areas, max_overlap)
+        apart = poses - poses[k]
+        apart[:, ANGLE] = (apart[:, ANGLE] + math.pi) % (2 * math.pi) - math.pi
+        same = (np.abs(apart) * pixels < 1).all(axis=1)  # Two starts may end on one peak.
+        return same | (overlaps > max_overlap) | lies_inside(shared, areas[k], areas, max_overlap)
 
     return list(non_maximum_suppression(range(len(poses)), duplicates, len(poses)))
 

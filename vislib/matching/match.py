@@ -1,5 +1,6 @@
 """What `find_template` returns."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -61,8 +62,18 @@ class TurnedMatch(Match):
     def size(self) -> tuple[float, float]:
         return vars(self)["size"]
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a match cannot be changed; use match._replace({name}=...)")
+
+    @classmethod
+    def _make(cls, iterable: Iterable[Any]) -> Self:
+        return cls(*iterable)
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | vars(self)
+
     def _replace(self, **changes: Any) -> Self:
-        return type(self)(**self._asdict() | vars(self) | changes)
+        return type(self)(**self._asdict() | changes)
 
     __replace__ = _replace
 

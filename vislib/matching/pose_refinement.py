@@ -25,7 +25,7 @@ _ROUGH, _FINE, _MOST_STEPS = 0.1, 0.02, 10
 # Added to the Hessian's diagonal, as a share of its mean, so that an edge or a disc stays put.
 _DAMPING = 1e-4
 # The last pose is kept unless an earlier one had less than this share of its misfit.
-_CLEARLY_BETTER = 0.95
+CLEARLY_BETTER = 0.95
 # Steps shrink by this each time that they turn back.
 _SLOWING = 0.6
 # There is a ridge if some move changes the template by less than this share of what another does.
@@ -80,6 +80,46 @@ def refine_along_ridge(
     return refined, residuals
 
 
+def differences(
+    picture: Picture, pattern: Pattern, poses: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For poses ``(..., 4)``: √w (I − T) as ``(..., C n)``, and Σ w (I − T)²."""
+    rows = np.ascontiguousarray(poses.reshape(-1, 4))
+    errors, residuals = np.empty((len(rows), *pattern.T.shape), np.float32), np.empty(len(rows))
+    view = picture.planes, picture.known, (*picture.origin, float(picture.zoom))
+    samples = pattern.points, pattern.T, pattern.w
+    _differences(*view, *samples, pattern.kind, pattern.spread, rows, errors, residuals)
+    errors[~np.isfinite(residuals)] = 0  # Out of sight, or too large for single precision.
+    return errors.reshape(*poses.shape[:-1], pattern.T.size), residuals.reshape(poses.shape[:-1])
+
+
+@compiled
+def _differences(
+    planes: np.ndarray,
+    known: np.ndarray,
+    grid: tuple[float, float, float],
+    points: np.ndarray,
+    T: np.ndarray,
+    weights: np.ndarray,
+    kind: int,
+    spread: float,
+    poses: np.ndarray,
+    errors: np.ndarray,
+    residuals: np.ndarray,
+) -> None:
+    w, area = np.empty(len(weights), np.float32), _total(weights)
+    places, shares = np.empty(len(w), np.uint32), np.empty((2, len(w)), np.float32)
+    for k in range(len(poses)):
+        I = errors[k]
+        _locate(planes.shape, grid, poses[k], points, weights, places, shares, w)
+        _read(planes, known, places, shares, w, I)
+        seen = _total(w) / area
+        residuals[k] = _subtract(I, T, w, kind, spread, seen) if seen >= _LEAST_SEEN else math.inf
+        for c in range(len(T)):
+            for n in range(len(w)):
+                I[c, n] *= np.sqrt(w[n])
+
+
 @compiled
 def _refine(
     planes: np.ndarray,
@@ -128,7 +168,7 @@ def _refine(
             _step_back(pose, step, units, pace / max(math.sqrt(length), 1.0))
             if pace * math.sqrt(length) < tolerance:
                 break
-        if least < _CLEARLY_BETTER * residual:
+        if least < CLEARLY_BETTER * residual:
             residual = least
             for i in range(4):
                 pose[i] = best[i]

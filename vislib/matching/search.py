@@ -86,9 +86,7 @@ def find_template(
     max_overlap = number(max_overlap, "max_overlap", at_least=0, at_most=1)
     limit = None if threshold is None else checked.sign * _as_threshold(threshold, checked)
     if angles is not None:
-        from vislib.matching.turned_search import (
-            search_turns,
-        )  # often not needed
+        from vislib.matching.turned_search import search_turns  # Most calls never need it.
 
         ranges = _as_angles(angles, checked), (1, 1) if scales is None else _as_scales(scales)
         return [*search_turns(pixels, checked, *ranges, limit, max_overlap)]

@@ -22,6 +22,7 @@ from vislib.matching.footprints import distinct, footprint
 from vislib.matching.icons import VISIBLE
 from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
 from vislib.matching.match import TurnedMatch
+from vislib.matching.pose_descent import compass_search, rescue
 from vislib.matching.pose_refinement import refine, refine_along_ridge
 from vislib.matching.poses import ANGLE, LOG_SCALE, on_the_grid, place
 from vislib.matching.round_parts import Rings, pivot
@@ -46,10 +47,16 @@ _FADING = 1.25
 # Proposals are followed at least this many at a time, best first. An unblurred template
 # loses so much between two pixels that their order says less.
 _PATIENCE, _SHARP_PATIENCE = 200, 1000
+# After the first batch, as many as have this many samples in all are put in a better order.
+_SCREENED = 100_000
 # A match that takes another's place is news if it has less than this share of that one's misfit.
 _NEWS = 0.9
 # Poses of a round part whose pivots are within about this many pixels are one place.
 _SAME_PIVOT = 4
+# If the bar is a misfit above the first, a few places within this factor of it are polished.
+_POOR, _NARROWLY = 0.2, 1.3
+# Each takes some forty exact scores. A large template gets none, and its rim matters little.
+_MOST_POLISHED, _POLISHED_AREA = 4, 10_000
 # A speck's angle and size are still tried as finely as if it had this radius.
 _LEAST_RADIUS = 4
 
@@ -80,6 +87,7 @@ def search_turns(
         rungs = [search.propose(scale) for scale in search.ladder_of_scales()]
         for rung in sorted(rungs, key=lambda rung: rung.hopes[:1].sum()):
             search.follow_proposals(rung)
+    search.polish()
     return search.matches()
 
 
@@ -106,6 +114,7 @@ class _Search:
         self.reduction = 1.0
 
         self.poses, self.costs = np.empty((0, 4)), np.empty(0)
+        self.scored = [np.empty((0, 5))]  # Every pose that was scored exactly, and its cost.
         self.bar = math.inf if limit is None else self._residual(limit)
 
     def ladder_of_scales(self) -> list[float]:
@@ -138,19 +147,27 @@ class _Search:
         bar = _FADING * self.bar / pattern.spacing**2 + slack
         table = turned_minima(picture, pattern, dense, zoom / scale, angles, self.wraps, bar)
         table = table[np.argsort(table[:, 3], kind="stable")]
-        hopes = (table[:, 3] - slack) * pattern.spacing**2 / _FADING
-        table[:, LOG_SCALE] = math.log(scale)
-        return _Rung(scale, zooms, table, hopes)
+        poses = np.insert(table[:, :3], LOG_SCALE, math.log(scale), axis=1)
+        return _Rung(scale, zooms, poses, (table[:, 3] - slack) * pattern.spacing**2 / _FADING)
 
     def follow_proposals(self, rung: _Rung) -> None:
         """Follow them in growing batches, until a batch brings nothing new."""
-        start, least = 0, _PATIENCE if len(rung.zooms) > 1 else _SHARP_PATIENCE
-        while start < len(rung.poses) and rung.hopes[start] <= self.bar:
-            batch, before = slice(start, start + max(least, start // 2)), len(self.costs)
-            self._follow(rung.poses[batch][rung.hopes[batch] <= self.bar], rung, 0)
+        least = _PATIENCE if len(rung.zooms) > 1 else _SHARP_PATIENCE
+        waiting, done = np.arange(len(rung.poses)), 0
+        while len(waiting := waiting[rung.hopes[waiting] <= self.bar]):
+            if done == least and len(waiting) > least:
+                waiting = waiting[self._screen(rung.poses[waiting], rung)]
+            batch, waiting = np.split(waiting, [max(least, done // 2)])
+            before, done = len(self.costs), done + len(batch)
+            self._follow(rung.poses[batch], rung, 0)
             if not self._has_news(before):
                 return
-            start = batch.stop
+
+    def _screen(self, poses: np.ndarray, rung: _Rung) -> np.ndarray:
+        """A better order: until it is refined, a copy between pixels may trail many lookalikes."""
+        picture, pattern = self._level(rung.zooms[0], rung.scale)
+        residuals = refine(picture, pattern, poses[: _SCREENED // len(pattern.w)], self.bounds)[1]
+        return np.r_[np.argsort(residuals, kind="stable"), len(residuals) : len(poses)]
 
     def _has_news(self, before: int) -> bool:
         """Whether a match after the first `before` is in a new place, or clearly better."""
@@ -174,10 +191,11 @@ class _Search:
         if len(poses) == 0:
             return
         picture, pattern = self._level(rung.zooms[depth], rung.scale)
-        # These levels show detail that the proposals could not use, and are still cheap.
+        # The next levels show detail that the proposals could not use, and are still cheap.
         sliding = depth == 1 or (depth == 2 and picture.zoom > 1)
         improve = refine_along_ridge if sliding else refine
-        poses, residuals = improve(picture, pattern, poses, self.bounds)
+        refined = improve(picture, pattern, poses, self.bounds)
+        poses, residuals = rescue(picture, pattern, *refined, self.bounds)
         if self._pivot is not None and (depth > 0 or picture.zoom == 1):
             turned = self._other_turns(poses, residuals, picture, pattern)
             turned, others = refine(picture, pattern, turned, self.bounds)
@@ -208,6 +226,7 @@ class _Search:
         """Score poses exactly, and keep those that reach the threshold or beat the best so far."""
         poses = np.vstack([on_the_grid(poses, self.shape, self.bounds), poses])
         costs = self.scorer.costs(poses)
+        self.scored.append(np.column_stack([poses, costs])[costs < math.inf])
         limit = self.costs.min(initial=math.inf) if self.limit is None else self.limit
         good = (costs <= limit) & (costs < math.inf)
         self.poses, self.costs = (
@@ -217,6 +236,27 @@ class _Search:
         if self.limit is None and good.any():
             self.bar = self._residual(self.costs.min())
 
+    def polish(self) -> None:
+        """Climb the exact score from the places that narrowly miss the bar, or a poor best match.
+
+        Refinement leaves out the rim, so it ends near the top of the score, and not quite on it.
+        """
+        most = min(_MOST_POLISHED, _POLISHED_AREA // self.template.weights.size)
+        if most == 0 or not _POOR * self.whole.spread < self.bar < math.inf:
+            return
+        scored = np.vstack(self.scored)
+        scored = scored[np.argsort(scored[:, 4], kind="stable")]
+        residuals = np.array([*map(self._residual, scored[:, 4].tolist())])
+        poses = scored[residuals <= _NARROWLY * self.bar, :4]
+        if len(poses) == 0:
+            return
+        places = np.array(distinct(poses, self._footprint, self.max_overlap))
+        if self.limit is not None:
+            places = places[scored[places, 4] > self.limit]
+        if len(places):
+            units, starts = self.whole.units, poses[places[:most]]
+            self._keep(compass_search(self.scorer.costs, starts, units, self.bounds))
+
     def matches(self) -> list[TurnedMatch]:
         low, high = self.angles
         if self.limit is None and len(self.costs) == 0:  # A plain picture has no optimum to follow.
@@ -224,7 +264,7 @@ class _Search:
             self._keep(np.array([middle]))
         start = (low + high) / 2 - 180
         degrees = (np.degrees(self.poses[:, ANGLE]).round(10) - start) % 360 + start
-        degrees = degrees.clip(low, high)
+        degrees = degrees.clip(low, high) + 0.0  # Never −0.
         # Of a symmetric part's equally good angles, the smallest turn is reported.
         order = np.lexsort((*self.poses.T[:2], np.abs(degrees), self.costs))
         h, w = self.shape
