@@ -1,4 +1,4 @@
-"""Two slower ways downhill, for the poses that the steps of (2.8) leave short.
+"""A slower way downhill, for the poses that the steps of (2.8) leave short.
 
 Those steps take their slopes from the template, and suppose that the window looks like it. A window
 that is a pixel or two out has background in its rim, which the template knows nothing of. If that
@@ -7,8 +7,6 @@ image, by moving the window, and a step is taken only if it lowers the misfit.
 
 Section 2.7.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 
@@ -28,8 +26,6 @@ _NUDGE = 0.25
 _LENGTHS, _PROGRESS, _MOST_STEPS = np.array([[0.4], [1], [2.5]]), 0.98, 5
 # Added to the Hessian's diagonal, as a share of its trace, so that an edge or a disc stays put.
 _DAMPING = 1e-3
-# A compass search tries moves of these sizes in turn, in pixels.
-_COMPASS = (0.5, 0.5, 0.5, 0.25, 0.25, 0.12)
 
 
 def rescue(
@@ -60,7 +56,8 @@ def descend(
     picture: Picture, pattern: Pattern, poses: np.ndarray, units: np.ndarray, bounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Gauss-Newton steps with the image's own slopes. `units` of a pose move it by a pixel."""
-    poses, axes, going = poses.copy(), _free_axes(units, bounds), np.arange(len(poses))
+    poses, going = poses.copy(), np.arange(len(poses))
+    axes = np.diag(units)[[True, True, *(bounds[:, 0] < bounds[:, 1])]]  # Those that are free.
     errors, residuals = differences(picture, pattern, poses)
     for _ in range(_MOST_STEPS):
         here = poses[going, None]
@@ -73,7 +70,8 @@ def descend(
         steps = np.linalg.solve(H, J @ errors[going, :, None]).mT
         steps /= np.maximum(np.linalg.norm(steps, axis=2, keepdims=True), 1)
 
-        tried = _within(here - _LENGTHS * (steps @ axes), bounds)
+        tried = here - _LENGTHS * (steps @ axes)
+        tried[..., ANGLE:] = tried[..., ANGLE:].clip(*bounds.T)
         found, sums = differences(picture, pattern, tried)
         rows = np.flatnonzero(sums.min(axis=1) < _PROGRESS * residuals[going])
         best, going = (rows, sums[rows].argmin(axis=1)), going[rows]
@@ -81,28 +79,3 @@ def descend(
         if len(going) == 0:
             break
     return poses, residuals
-
-
-def compass_search(
-    cost: Callable[[np.ndarray], np.ndarray],
-    poses: np.ndarray,
-    units: np.ndarray,
-    bounds: np.ndarray,
-) -> np.ndarray:
-    """Move each pose along whichever axis lowers its `cost` most, in ever smaller steps."""
-    axes = _free_axes(units, bounds)
-    moves = np.vstack([np.zeros(4), axes, -axes])
-    for size in _COMPASS:
-        tried = _within(poses[:, None] + size * moves, bounds)
-        costs = cost(tried.reshape(-1, 4)).reshape(len(poses), -1)
-        poses = tried[np.arange(len(poses)), costs.argmin(axis=1)]
-    return poses
-
-
-def _free_axes(units: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """A move of one pixel in each of the pose's numbers that is not fixed."""
-    return np.diag(units)[[True, True, *(bounds[:, 0] < bounds[:, 1])]]
-
-
-def _within(poses: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    return np.concatenate([poses[..., :ANGLE], poses[..., ANGLE:].clip(*bounds.T)], axis=-1)

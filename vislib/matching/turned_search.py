@@ -22,7 +22,7 @@ from vislib.matching.footprints import distinct, footprint
 from vislib.matching.icons import VISIBLE
 from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
 from vislib.matching.match import TurnedMatch
-from vislib.matching.pose_descent import compass_search, rescue
+from vislib.matching.pose_descent import rescue
 from vislib.matching.pose_refinement import refine, refine_along_ridge
 from vislib.matching.poses import ANGLE, LOG_SCALE, on_the_grid, place
 from vislib.matching.round_parts import Rings, pivot
@@ -53,10 +53,6 @@ _SCREENED = 100_000
 _NEWS = 0.9
 # Poses of a round part whose pivots are within about this many pixels are one place.
 _SAME_PIVOT = 4
-# If the bar is a misfit above the first, a few places within this factor of it are polished.
-_POOR, _NARROWLY = 0.2, 1.3
-# Each takes some forty exact scores. A large template gets none, and its rim matters little.
-_MOST_POLISHED, _POLISHED_AREA = 4, 10_000
 # A speck's angle and size are still tried as finely as if it had this radius.
 _LEAST_RADIUS = 4
 
@@ -87,7 +83,6 @@ def search_turns(
         rungs = [search.propose(scale) for scale in search.ladder_of_scales()]
         for rung in sorted(rungs, key=lambda rung: rung.hopes[:1].sum()):
             search.follow_proposals(rung)
-    search.polish()
     return search.matches()
 
 
@@ -114,7 +109,6 @@ class _Search:
         self.reduction = 1.0
 
         self.poses, self.costs = np.empty((0, 4)), np.empty(0)
-        self.scored = [np.empty((0, 5))]  # Every pose that was scored exactly, and its cost.
         self.bar = math.inf if limit is None else self._residual(limit)
 
     def ladder_of_scales(self) -> list[float]:
@@ -191,7 +185,7 @@ class _Search:
         if len(poses) == 0:
             return
         picture, pattern = self._level(rung.zooms[depth], rung.scale)
-        # The next levels show detail that the proposals could not use, and are still cheap.
+        # These levels show detail that the proposals could not use, and are still cheap.
         sliding = depth == 1 or (depth == 2 and picture.zoom > 1)
         improve = refine_along_ridge if sliding else refine
         refined = improve(picture, pattern, poses, self.bounds)
@@ -226,7 +220,6 @@ class _Search:
         """Score poses exactly, and keep those that reach the threshold or beat the best so far."""
         poses = np.vstack([on_the_grid(poses, self.shape, self.bounds), poses])
         costs = self.scorer.costs(poses)
-        self.scored.append(np.column_stack([poses, costs])[costs < math.inf])
         limit = self.costs.min(initial=math.inf) if self.limit is None else self.limit
         good = (costs <= limit) & (costs < math.inf)
         self.poses, self.costs = (
@@ -235,27 +228,6 @@ class _Search:
         )
         if self.limit is None and good.any():
             self.bar = self._residual(self.costs.min())
-
-    def polish(self) -> None:
-        """Climb the exact score from the places that narrowly miss the bar, or a poor best match.
-
-        Refinement leaves out the rim, so it ends near the top of the score, and not quite on it.
-        """
-        most = min(_MOST_POLISHED, _POLISHED_AREA // self.template.weights.size)
-        if most == 0 or not _POOR * self.whole.spread < self.bar < math.inf:
-            return
-        scored = np.vstack(self.scored)
-        scored = scored[np.argsort(scored[:, 4], kind="stable")]
-        residuals = np.array([*map(self._residual, scored[:, 4].tolist())])
-        poses = scored[residuals <= _NARROWLY * self.bar, :4]
-        if len(poses) == 0:
-            return
-        places = np.array(distinct(poses, self._footprint, self.max_overlap))
-        if self.limit is not None:
-            places = places[scored[places, 4] > self.limit]
-        if len(places):
-            units, starts = self.whole.units, poses[places[:most]]
-            self._keep(compass_search(self.scorer.costs, starts, units, self.bounds))
 
     def matches(self) -> list[TurnedMatch]:
         low, high = self.angles
