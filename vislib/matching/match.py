@@ -66,7 +66,7 @@ class TurnedMatch(Match):
         raise AttributeError(f"a match cannot be changed; use match._replace({name}=...)")
 
     @classmethod
-    def _make(cls, iterable: Iterable[Any]) -> Self:
+    def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[override]
         return cls(*iterable)
 
     def _asdict(self) -> dict[str, Any]:
