@@ -22,6 +22,7 @@ from vislib.matching.footprints import distinct, footprint
 from vislib.matching.icons import VISIBLE
 from vislib.matching.levels import BLUR, LEAST_CORRELATION, Pattern, Picture, full_size
 from vislib.matching.match import TurnedMatch
+from vislib.matching.pose_descent import rescue
 from vislib.matching.pose_refinement import refine, refine_along_ridge
 from vislib.matching.poses import ANGLE, LOG_SCALE, on_the_grid, place
 from vislib.matching.round_parts import Rings, pivot
@@ -46,6 +47,8 @@ _FADING = 1.25
 # Proposals are followed at least this many at a time, best first. An unblurred template
 # loses so much between two pixels that their order says less.
 _PATIENCE, _SHARP_PATIENCE = 200, 1000
+# After the first batch, as many as have this many samples in all are put in a better order.
+_SCREENED = 100_000
 # A match that takes another's place is news if it has less than this share of that one's misfit.
 _NEWS = 0.9
 # Poses of a round part whose pivots are within about this many pixels are one place.
@@ -138,19 +141,27 @@ class _Search:
         bar = _FADING * self.bar / pattern.spacing**2 + slack
         table = turned_minima(picture, pattern, dense, zoom / scale, angles, self.wraps, bar)
         table = table[np.argsort(table[:, 3], kind="stable")]
-        hopes = (table[:, 3] - slack) * pattern.spacing**2 / _FADING
-        table[:, LOG_SCALE] = math.log(scale)
-        return _Rung(scale, zooms, table, hopes)
+        poses = np.insert(table[:, :3], LOG_SCALE, math.log(scale), axis=1)
+        return _Rung(scale, zooms, poses, (table[:, 3] - slack) * pattern.spacing**2 / _FADING)
 
     def follow_proposals(self, rung: _Rung) -> None:
         """Follow them in growing batches, until a batch brings nothing new."""
-        start, least = 0, _PATIENCE if len(rung.zooms) > 1 else _SHARP_PATIENCE
-        while start < len(rung.poses) and rung.hopes[start] <= self.bar:
-            batch, before = slice(start, start + max(least, start // 2)), len(self.costs)
-            self._follow(rung.poses[batch][rung.hopes[batch] <= self.bar], rung, 0)
+        least = _PATIENCE if len(rung.zooms) > 1 else _SHARP_PATIENCE
+        waiting, done = np.arange(len(rung.poses)), 0
+        while len(waiting := waiting[rung.hopes[waiting] <= self.bar]):
+            if done == least and len(waiting) > least:
+                waiting = waiting[self._screen(rung.poses[waiting], rung)]
+            batch, waiting = np.split(waiting, [max(least, done // 2)])
+            before, done = len(self.costs), done + len(batch)
+            self._follow(rung.poses[batch], rung, 0)
             if not self._has_news(before):
                 return
-            start = batch.stop
+
+    def _screen(self, poses: np.ndarray, rung: _Rung) -> np.ndarray:
+        """A better order: until it is refined, a copy between pixels may trail many lookalikes."""
+        picture, pattern = self._level(rung.zooms[0], rung.scale)
+        residuals = refine(picture, pattern, poses[: _SCREENED // len(pattern.w)], self.bounds)[1]
+        return np.r_[np.argsort(residuals, kind="stable"), len(residuals) : len(poses)]
 
     def _has_news(self, before: int) -> bool:
         """Whether a match after the first `before` is in a new place, or clearly better."""
@@ -177,7 +188,8 @@ class _Search:
         # These levels show detail that the proposals could not use, and are still cheap.
         sliding = depth == 1 or (depth == 2 and picture.zoom > 1)
         improve = refine_along_ridge if sliding else refine
-        poses, residuals = improve(picture, pattern, poses, self.bounds)
+        refined = improve(picture, pattern, poses, self.bounds)
+        poses, residuals = rescue(picture, pattern, *refined, self.bounds)
         if self._pivot is not None and (depth > 0 or picture.zoom == 1):
             turned = self._other_turns(poses, residuals, picture, pattern)
             turned, others = refine(picture, pattern, turned, self.bounds)
@@ -224,7 +236,7 @@ class _Search:
             self._keep(np.array([middle]))
         start = (low + high) / 2 - 180
         degrees = (np.degrees(self.poses[:, ANGLE]).round(10) - start) % 360 + start
-        degrees = degrees.clip(low, high)
+        degrees = degrees.clip(low, high) + 0.0  # Never −0.
         # Of a symmetric part's equally good angles, the smallest turn is reported.
         order = np.lexsort((*self.poses.T[:2], np.abs(degrees), self.costs))
         h, w = self.shape
