@@ -24,6 +24,7 @@ from vislib.flow.alignment.levels import (
 from vislib.image.grey import normalised_grey
 from vislib.image.missing import fill_missing
 from vislib.image.pyramids import level_count
+from vislib.transforms.matrices import turn, zoom
 from vislib.transforms.models import GENERATORS
 from vislib.transforms.warping import pull
 
@@ -61,7 +62,7 @@ class Pair:
         self._first = standard_pyramid(T, known_T, self._top + 1)
         self._second = standard_pyramid(I, known_I, self._top + 1)
         self._radius, middle = max(T.shape) / 2, (np.array(T.shape[::-1]) - 1) / 2
-        self._from_unit = _zoom(self._radius, self._corner + middle)
+        self._from_unit = zoom(self._radius, *self._corner + middle)
         self._to_unit, self._model = np.linalg.inv(self._from_unit), model
         self._templates: dict[tuple[int, int], Template] = {}
         noise = max(noise_variance(levels[0]) for levels in (self._first, self._second))
@@ -75,8 +76,7 @@ class Pair:
 
     def turn(self, angle: float) -> np.ndarray:
         """A turn about the middle of the first picture."""
-        cos, sin = math.cos(angle), math.sin(angle)
-        return self._from_unit @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]] @ self._to_unit
+        return self._from_unit @ turn(angle) @ self._to_unit
 
     def shifted(self, H: np.ndarray, count: int) -> list[tuple[float, np.ndarray]]:
         """`H` followed by each of phase correlation's likeliest shifts, with its spike's height."""
@@ -84,7 +84,7 @@ class Pair:
         first, to_level = self._first[level], self._to_first(level)
         moved = pull(first, to_level @ np.linalg.inv(to_level @ H), first.shape)
         return [
-            (height, _zoom(1, 2**level * shift - self._corner) @ H)
+            (height, zoom(1, *2**level * shift - self._corner) @ H)
             for height, shift in self._correlation.spikes(moved, count)
         ]
 
@@ -122,7 +122,7 @@ class Pair:
     def evidence(self, H: np.ndarray) -> Evidence:
         """How well the pictures agree under `H`."""
         first, second = self._first[self._judged], self._second[self._judged]
-        across = _zoom(0.5**self._judged) @ H @ np.linalg.inv(self._to_first(self._judged))
+        across = zoom(0.5**self._judged) @ H @ np.linalg.inv(self._to_first(self._judged))
         room = min(int(np.count_nonzero(level == level)) for level in (first, second))
         aligned = pull(second, across, first.shape)
         return weigh_evidence(first, aligned, self._noise, room, GENERATORS[self._model])
@@ -138,19 +138,15 @@ class Pair:
         if (key := (level, pixels)) not in self._templates:
             to_pixels = self._to_first(level) @ self._from_unit
             self._templates[key] = choose_pixels(self._first[level], to_pixels, pixels)
-        start, pixel = _zoom(0.5**level) @ H @ self._from_unit, 2**level / self._radius
+        start, pixel = zoom(0.5**level) @ H @ self._from_unit, 2**level / self._radius
         end, misfit = descend(
             self._templates[key], self._second[level], start, GENERATORS[model], pixel, slip
         )
-        return _zoom(2**level) @ end @ self._to_unit, misfit
+        return zoom(2**level) @ end @ self._to_unit, misfit
 
     def _to_first(self, level: int) -> np.ndarray:
         """From full-size pixels to those of one level of the first pyramid."""
-        return _zoom(0.5**level, -self._corner * 0.5**level)
-
-
-def _zoom(factor: float, shift: np.ndarray | tuple = (0, 0)) -> np.ndarray:
-    return np.array([[factor, 0, shift[0]], [0, factor, shift[1]], [0, 0, 1]], float)
+        return zoom(0.5**level, *-self._corner * 0.5**level)
 
 
 def _grey(

@@ -26,7 +26,8 @@ from vislib.flow.alignment.evidence import AGREEING, moves, tile_sums
 from vislib.flow.alignment.gauss_newton import Template, descend, jacobian
 from vislib.flow.alignment.levels import choose_pixels
 from vislib.tracking.plane.blur import SHARP, Blur, BlurFinder, blurred
-from vislib.tracking.plane.views import Scene, evenly_lit, is_possible, size_at, zoom
+from vislib.tracking.plane.views import Scene, evenly_lit, is_possible, size_at
+from vislib.transforms.matrices import zoom
 from vislib.transforms.models import GENERATORS
 
 LOOSEST = 10.0  # A textured plane in full view has a looseness of about 3.

@@ -18,7 +18,8 @@ from vislib.matching.features.descriptors import Features, extract_features
 from vislib.matching.features.matches import match_features
 from vislib.tracking.plane.first_view import FirstView
 from vislib.tracking.plane.reference import Reference
-from vislib.tracking.plane.views import Scene, evenly_lit, zoom
+from vislib.tracking.plane.views import Scene, evenly_lit
+from vislib.transforms.matrices import turn, zoom
 from vislib.transforms.quadrilaterals import rectangle
 
 _SIDE = 20  # Of a thumbnail. At this size, a pose halfway between two of these still matches.
@@ -26,7 +27,7 @@ _TURNS = np.radians(np.arange(0, 360, 15))
 _SQUEEZE, _TILT_AXES = 1.35, np.radians([0, 45, 90, 135])
 _ZOOMS = 1.2 ** np.arange(-6, 7)
 _LEAST_SCORE = 0.25
-# The most places to score in one go, along each side. A larger frame takes several turns.
+# The most places to score in one go, along each side. A larger frame takes several attempts.
 _REGION = 200
 _STRIP = 8  # So many rows of windows stay in the cache.
 _NEAR_STARTS, _FAR_STARTS = 3, 10
@@ -45,15 +46,15 @@ class Finder:
         found = _search(scene, self._thumbnails([G]), size, G[:2, 2], count)
         return [pose for _, pose in found]
 
-    def anywhere(self, scene: Scene, G: np.ndarray, turn: int) -> list[np.ndarray]:
-        """The best of all poses: at the size of `G`, and at other sizes whose `turn` it is."""
+    def anywhere(self, scene: Scene, G: np.ndarray, attempt: int) -> list[np.ndarray]:
+        """The best of all poses: at the size of `G`, and at those due on this `attempt`."""
         first, last = (self._reference.size(each) for each in (self._reference.G, G))
         extent, found = scene.extent, []
-        for size in [last, *first * _ZOOMS[turn % 2 :: 2]]:
+        for size in [last, *first * _ZOOMS[attempt % 2 :: 2]]:
             reach = (_REGION - 2 * _SIDE) * size / _SIDE
             middles = [(np.arange(n) + 0.5) / n for n in np.ceil(extent / reach)]
             regions = list(itertools.product(*middles))
-            middle = extent * regions[turn // 2 % len(regions)]
+            middle = extent * regions[attempt // 2 % len(regions)]
             found += _search(scene, self._every_pose, size, middle, _NEAR_STARTS)
         return [pose for _, pose in heapq.nlargest(_FAR_STARTS, found, key=lambda each: each[0])]
 
@@ -77,8 +78,8 @@ class Finder:
     @cached_property
     def _every_pose(self) -> tuple[np.ndarray, list[np.ndarray]]:
         squeeze = np.diag([1, 1 / _SQUEEZE, 1])
-        tilts = [np.eye(3), *(_turn(axis) @ squeeze @ _turn(-axis) for axis in _TILT_AXES)]
-        return self._thumbnails([_turn(angle) @ tilt for angle in _TURNS for tilt in tilts])
+        tilts = [np.eye(3), *(turn(axis) @ squeeze @ turn(-axis) for axis in _TILT_AXES)]
+        return self._thumbnails([turn(angle) @ tilt for angle in _TURNS for tilt in tilts])
 
     def _thumbnails(self, poses: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
         """A row of length 1 for each pose, and the plane's pose within that thumbnail."""
@@ -132,8 +133,3 @@ def _best_correlations(windows: np.ndarray, T: np.ndarray) -> tuple[np.ndarray, 
         scores[top : top + _STRIP].flat = products[np.arange(len(best)), best] / lengths
         which[top : top + _STRIP].flat = best
     return scores, which
-
-
-def _turn(angle: float) -> np.ndarray:
-    cos, sin = math.cos(angle), math.sin(angle)
-    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

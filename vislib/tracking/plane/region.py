@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from vislib.image.missing import fill_missing
 from vislib.tracking.plane.first_view import LOOSEST
 from vislib.tracking.plane.reference import Reference
-from vislib.tracking.plane.views import Scene, zoom
+from vislib.tracking.plane.views import Scene
+from vislib.transforms.matrices import zoom
 from vislib.transforms.quadrilaterals import as_corners, side_lengths, turns
 
 _SHORTEST_SIDE = 12

@@ -26,7 +26,8 @@ from vislib.tracking.plane.first_view import LOOSEST, Fit
 from vislib.tracking.plane.recovery import Finder
 from vislib.tracking.plane.reference import by_agreement
 from vislib.tracking.plane.region import checked_corners, checked_frame, worth_tracking
-from vislib.tracking.plane.views import Scene, corners_at, is_possible, zoom
+from vislib.tracking.plane.views import Scene, corners_at, is_possible
+from vislib.transforms.matrices import zoom
 from vislib.transforms.quadrilaterals import homography_between
 
 # The agreement that keeps a plane, and that which finds it again, when there is more room for luck.

@@ -18,6 +18,7 @@ from vislib.image.derivatives import gaussian_window
 from vislib.image.grey import normalised_grey
 from vislib.image.pyramids import level_count
 from vislib.tracking._fast.local_sums import local_sums
+from vislib.transforms.matrices import zoom
 from vislib.transforms.quadrilaterals import mean_side
 from vislib.transforms.warping import pull
 
@@ -102,8 +103,3 @@ def size_at(G: np.ndarray, outline: np.ndarray) -> float:
 def is_possible(G: np.ndarray, outline: np.ndarray) -> bool:
     """Whether a camera could see the plane so: before it, from the front, and not as a speck."""
     return _SMALLEST_SIDE < size_at(G, outline) < math.inf
-
-
-def zoom(factor: float, x: float = 0, y: float = 0) -> np.ndarray:
-    """The matrix of a zoom about the origin, followed by a shift."""
-    return np.array([[factor, 0, x], [0, factor, y], [0, 0, 1]], float)
