@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vislib.detection._fast.pixels import split_channels
-from vislib.image.checks import as_image, missing_pixels
+from vislib.image.checks import as_frame, as_image, missing_pixels
 
 # Enough for a median to be good to about a twentieth of the noise.
 _SAMPLES = 512
@@ -119,13 +119,10 @@ class BackgroundModel(ABC):
 
     def _planes(self, frame: ArrayLike) -> np.ndarray:
         """A checked frame as ``(1 or 3, H, W)`` float32, on a scale where squares are safe."""
-        pixels = as_image(frame, "frame", missing=0)
-        shape, dtype = self._form = self._form or (pixels.shape, pixels.dtype)
-        if (pixels.shape, pixels.dtype) != self._form:
-            raise ValueError(
-                f"frame has shape {pixels.shape} and dtype {pixels.dtype}, but the first had "
-                f"{shape} and {dtype}; give frames of one size and type"
-            )
+        if self._form is None:
+            first = as_image(frame, "frame", missing=0)
+            self._form = first.shape, first.dtype
+        pixels = as_frame(frame, *self._form)
         if not self._unit:
             missing = missing_pixels(frame)
             self._choose_scale(pixels if missing is None else pixels[~missing])

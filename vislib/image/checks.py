@@ -29,6 +29,17 @@ def as_image(value: ArrayLike, name: str = "image", *, missing: float | None = N
     return image if image.ndim == 3 else image[..., None]
 
 
+def as_frame(value: ArrayLike, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    """Check a frame against the first one's shape and dtype, as `as_image` gave them."""
+    frame = as_image(value, "frame", missing=0)
+    if frame.shape != shape or frame.dtype != dtype:
+        raise ValueError(
+            f"frame has shape {frame.shape} and dtype {frame.dtype}, but the first had "
+            f"{shape} and {dtype}; give frames of one size and type"
+        )
+    return frame
+
+
 def as_volume(value: ArrayLike, name: str = "volume") -> np.ndarray:
     """Check a volume and return it as a contiguous ``(D, H, W)`` array, as `as_image` does."""
     volume = _as_pixels(value, name)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from vislib.geometry import Box, as_box
 from vislib.image import to_uint8, value_range
-from vislib.image.checks import as_image
+from vislib.image.checks import as_frame, as_image
 from vislib.image.grey import without_alpha
 from vislib.image.levels import rescaled, trimmed_range, union
 from vislib.tracking.gaps import Gaps
@@ -58,17 +58,6 @@ class Footage:
         samples = without_alpha(region[::stride, ::stride])
         needed = trimmed_range(samples, int(_HOT_SHARE * samples.size))
         return rescaled(frame, *union(self._levels, needed))
-
-
-def as_frame(value: ArrayLike, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-    """Check a frame against the first one's shape and dtype, as `as_image` gave them."""
-    frame = as_image(value, "frame", missing=0)
-    if frame.shape != shape or frame.dtype != dtype:
-        raise ValueError(
-            f"frame has shape {frame.shape} and dtype {frame.dtype}, but the first had "
-            f"{shape} and {dtype}; give frames of one size and type"
-        )
-    return frame
 
 
 def is_built_in(build: TrackerFactory) -> bool:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from vislib import tracking
 from vislib.arguments import one_of
 from vislib.geometry import as_box, centres
-from vislib.image.checks import as_image
+from vislib.image.checks import as_frame, as_image
 from vislib.result import Result
-from vislib.tracking.footage import as_frame, for_frames
+from vislib.tracking.footage import for_frames
 from vislib.tracking.frame_loop import each_frame, until_bad_frame
 from vislib.tracking.protocol import Estimate, TrackerFactory
 

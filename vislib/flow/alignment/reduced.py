@@ -10,6 +10,7 @@ from vislib.flow.alignment.search import Alignment
 from vislib.image._fast.halving import halve
 from vislib.image.checks import as_image
 from vislib.image.grey import normalised_grey
+from vislib.transforms.matrices import zoom
 
 # Frames are halved until they have no more pixels than this. That leaves `align` one level finer
 # than the one on which it weighs the evidence.
@@ -32,7 +33,7 @@ class OnReduced:
             return self._aligner(first, second, guess)
         before = self._small if first is self._last else _reduced(first, halvings)
         self._last, self._small = second, _reduced(second, halvings)
-        up, down = (np.diag([2.0**n, 2.0**n, 1]) for n in (halvings, -halvings))
+        up, down = zoom(2**halvings), zoom(0.5**halvings)
         found = self._aligner(before, self._small, down @ guess @ up)
         return found if found.matrix is None else replace(found, matrix=up @ found.matrix @ down)
 
